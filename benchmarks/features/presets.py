@@ -43,12 +43,13 @@ def encoder_cases() -> Iterator[Case]:
 def preset_cases() -> Iterator[Case]:
     for make, n, length in [
         (presets.make_splice_classifier, 4_400, 140),
-        (presets.make_sequence_classifier, 2_000, 100),
         (presets.make_hotspot_classifier, 1_000, 1_500),
         (presets.make_idqd, 1_000, 1_500),
         (presets.make_irspot_psednc, 1_000, 1_500),
     ]:
         (X, y), (new, _) = labelled(n, length), labelled(10 * n, length, seed=1)
+        if make is presets.make_splice_classifier:
+            X, new = ([f"{x[:70]}GT{x[72:]}" for x in rows] for rows in (X, new))
         for size in (n // 10, n):
             call = partial(make().fit, X[:size], y[:size])
             yield f"{make.__name__} fit", f"{size:,} x {length:,} nt", call

@@ -21,7 +21,6 @@ from seqsvm.plot import plot_logo, plot_motifs
 
 ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI"
 YEAST_ALIASES = {f"chr{number}": name for number, name in enumerate(ROMAN.split(), 1)}
-YEAST_ALIASES["chrM"] = "Mito"
 
 
 def run(
@@ -50,7 +49,7 @@ def run(
     effects = score_variants(model, genome, vcf)
     effects.to_vcf(out / "scored.vcf.gz")
     ranked = effects.to_frame().sort_values("effect", key=abs, ascending=False)
-    print(effects, ranked.head(10), sep="\n")
+    print(effects, ranked[["CHROM", "POS", "REF", "ALT", "effect"]].head(10), sep="\n")
 
     for top in ranked.dropna(subset="effect").head(1).itertuples():
         start = top.POS - 1 - window // 2
@@ -77,7 +76,7 @@ def main() -> None:
         dest="aliases",
         action="store_const",
         const=YEAST_ALIASES,
-        help="read chr1 to chr16 as I to XVI, and chrM as Mito",
+        help="read chr1 to chr16 as I to XVI",
     )
     try:
         run(**vars(parser.parse_args()))

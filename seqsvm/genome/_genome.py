@@ -1,5 +1,6 @@
 """Random access to the bases of a genome."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate
@@ -35,7 +36,7 @@ class Genome:
         A plain, gzip or bgzip file.
     aliases : mapping, str or path-like, optional
         ``{name in another file: name in the genome}``, or a UCSC chromAlias file. ``1`` and
-        ``chr1``, or ``MT``, ``M`` and ``chrM``, need no alias where only one contig fits.
+        ``chr1``, or ``MT``, ``Mito`` and ``chrM``, need no alias where only one contig fits.
 
     Attributes
     ----------
@@ -58,6 +59,11 @@ class Genome:
     def __init__(
         self, path: FilePath, *, aliases: Mapping[Any, str] | FilePath | None = None
     ) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(
+                f"A genome is opened from the path of a FASTA file; got {type(path).__name__}. "
+                "In a call, the genome comes before the intervals, windows or variants."
+            )
         self.path = path
         self._copy = TemporaryCopy(path)
         self.lengths = self._copy.lengths

@@ -89,9 +89,9 @@ def _read_synonyms(path: FilePath) -> Iterable[list[str]]:
 
 
 def _stem(name: str) -> str:
-    """Return what ``1`` and ``chr1``, or ``MT``, ``M`` and ``chrM``, have in common."""
+    """Return what ``1`` and ``chr1``, or ``MT``, ``Mito`` and ``chrM``, have in common."""
     stem = name.upper().removeprefix("CHR")
-    return "M" if stem == "MT" else stem
+    return "M" if stem in ("MT", "MITO") else stem
 
 
 def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

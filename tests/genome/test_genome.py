@@ -14,7 +14,7 @@ from Bio import bgzf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqsvm.genome import Genome, _copy
+from seqsvm.genome import Genome, _copy, interval_windows, matched_negatives
 from tests.genome.naive import cut, random_dna, write_fasta
 
 CLEAN = b">a one\nACGTAC\nGGTT\n>b\nTTGCA\n"
@@ -201,3 +201,10 @@ def test_without_the_copy_a_pickle_reads_the_same_file_again(tmp_path, monkeypat
         twin.fetch("b", 0, 3)
     path.write_bytes(CLEAN)
     assert twin.fetch("b", 0, 3) == "TTG"
+
+
+def test_windows_in_the_place_of_the_genome_are_explained(tmp_path):
+    fasta = write_fasta(tmp_path / "genome.fa", {"a": random_dna(200, 0)})
+    (bed := tmp_path / "peaks.bed").write_text("a\t10\t30\n")
+    with pytest.raises(TypeError, match=r"got Windows\. In a call, the genome comes before"):
+        matched_negatives(interval_windows(fasta, bed), fasta)

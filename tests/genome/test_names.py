@@ -24,7 +24,8 @@ def genome_of(folder, names, **options):
     [
         ("chr1 chrX chrM", {"1": "chr1", "Chr1": "chr1", "X": "chrX", "MT": "chrM", "M": "chrM"}),
         ("1 MT", {"chr1": "1", "chrM": "MT", "M": "MT", "chrMT": "MT", "11": None, "I": None}),
-        ("I X Mito", {"chrI": "I", "chr1": None, "1": None, "chr10": None, "chrM": None}),
+        ("I X Mito", {"chrI": "I", "chr1": None, "1": None, "chr10": None, "chrM": "Mito"}),
+        ("chrI chrM", {"Mito": "chrM", "chrmt": "chrM", "Mitochondrion": None}),
         ("chrM MT 1 chr1", {"M": None, "MT": "MT", "1": "1", "chr1": "chr1", "CHR1": None}),
     ],
 )

@@ -110,6 +110,7 @@ class _Table:
         path : str or path-like
             A name that ends in ``.gz`` is gzipped.
         """
+        _refuse_binary_name(path)
         share = self.score if self._kind == "probability" else expit(self.score)
         if self._kind == "value" and len(self):
             share = (self.score - self.score.min()) / (np.ptp(self.score) or 1)
@@ -291,6 +292,7 @@ class Hits(_Table):
             A file for each strand; one is enough if all hits are on one strand. A name that ends
             in ``.gz`` is gzipped.
         """
+        _refuse_binary_name(plus)
         if minus is None:
             if self._minus.any() and not self._minus.all():
                 raise ValueError(
@@ -299,10 +301,20 @@ class Hits(_Table):
                 )
             _write_bedgraph(plus, self._escaped())
             return
+        _refuse_binary_name(minus)
         if Path(plus).expanduser().resolve() == Path(minus).expanduser().resolve():
             raise ValueError(f"Each strand needs a file of its own; got {plus} for both.")
         for path, strand in ((plus, "+"), (minus, "-")):
             _write_bedgraph(path, (hit for hit in self._escaped() if hit.strand == strand))
+
+
+def _refuse_binary_name(path: FilePath) -> None:
+    """Browsers go by the suffix, and cannot open text that is named as bigWig or bigBed."""
+    if Path(path).suffix.lower() in (".bw", ".bigwig", ".bb", ".bigbed"):
+        raise ValueError(
+            f"Cannot write {path} as bigWig or bigBed. Write a .bedgraph or .bed file, which "
+            "browsers open and UCSC's bedGraphToBigWig or bedToBigBed converts."
+        )
 
 
 def _write_bedgraph(path: FilePath, hits: Iterable[Hit]) -> None:

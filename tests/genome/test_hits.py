@@ -118,3 +118,16 @@ def test_any_name_stays_text_and_is_read_back(tmp_path):
     assert [unquote(name) for name in written[: len(unsafe)]] == unsafe
     assert all(name[0] in "%a" and name.isprintable() for name in written[: len(unsafe)])
     assert interval_windows(fasta, bed).seqid.tolist() == unsafe + safe
+
+
+@pytest.mark.parametrize("name", ["track.bw", "track.bigWig", "loci.bb", "loci.bigBed"])
+def test_text_is_not_written_under_the_name_of_a_binary_format(hits, tmp_path, name):
+    (folder := tmp_path / "out").mkdir()
+    for write in (
+        hits.merge().to_bed,
+        hits[hits.strand == "+"].to_bedgraph,
+        lambda minus: hits.to_bedgraph(folder / "plus.bedgraph", minus),
+    ):
+        with pytest.raises(ValueError, match="as bigWig or bigBed"):
+            write(folder / name)
+    assert not list(folder.iterdir())

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from seqsvm._runtime.extras import import_extra
 from seqsvm._runtime.parameters import check_choice
 from seqsvm._runtime.progress import progress_bar
 from seqsvm._scoring import SCALES, Batcher, Scorer, iter_batches, log_odds, promises, unwrap
@@ -29,6 +30,10 @@ class Predictions(dict[str, np.ndarray]):
     header  label  probability
     site1   1      0.9
     """
+
+    def to_frame(self) -> Any:
+        """Return a pandas data frame with these columns."""
+        return import_extra("pandas", "genome").DataFrame(self)
 
     def write(self, path: FilePath) -> None:
         """Write CSV if the name ends in ``.csv`` or ``.csv.gz``, and TSV otherwise.

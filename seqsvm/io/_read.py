@@ -115,6 +115,9 @@ def load_fasta(files: Mapping[Any, FilePath | Sequence[FilePath]]) -> tuple[np.n
             f"load_fasta({{1: 'positives.fasta', 0: 'negatives.fasta'}}); got {files!r:.80}. "
             "For one file without labels, use read_fasta."
         )
+    if not any(map(_exists, files.values())) and all(map(_exists, files)):
+        path, label = next(iter(files.items()))
+        raise ValueError(f"Each label comes first, and then its file: {{{label!r}: {path!r}}}.")
     labels = np.array(list(files))
     if labels.tolist() != list(files) or labels.dtype == object:
         raise ValueError(f"The labels must be all strings or all numbers; got {list(files)}.")
@@ -131,6 +134,10 @@ def _paths(given: Any) -> list[FilePath]:
     """Return the files of one class, or none if `given` is something else."""
     paths = list(given) if isinstance(given, list | tuple) else [given]
     return paths if all(isinstance(path, str | os.PathLike) for path in paths) else []
+
+
+def _exists(given: Any) -> bool:
+    return any(Path(path).expanduser().exists() for path in _paths(given))
 
 
 def _require_distinct(paths: list[FilePath]) -> None:

@@ -157,7 +157,8 @@ def _versions(content: bytes, path: FilePath) -> dict[str, Any]:
     except Exception as error:  # damaged zip files raise errors of a dozen types
         raise ValueError(
             f"{path} is truncated or damaged, or was not written by save_model ({error}). "
-            "Pickle, joblib and plain skops files are never opened."
+            "Pickle, joblib and plain skops files are never opened. "
+            "For a model of LS-GKM, use load_lsgkm_model."
         ) from None
 
 

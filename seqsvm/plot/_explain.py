@@ -9,8 +9,15 @@ from scipy.special import entr
 from seqsvm._runtime.extras import import_extra
 from seqsvm._runtime.parameters import check_integer
 from seqsvm._sequence import BASES, decode
-from seqsvm.explain import Attributions, KmerImportance, Motif, Mutagenesis
+from seqsvm.explain import Attributions, KmerImportance, Motif, Motifs, Mutagenesis
 
+_PLOT_OF = {
+    Attributions: "plot_attributions",
+    KmerImportance: "plot_kmers",
+    Motif: "plot_motifs",
+    Motifs: "plot_motifs",
+    Mutagenesis: "plot_logo or plot_mutagenesis",
+}
 # The customary hues of the bases, in Okabe and Ito's shades, which colour-blind readers tell apart.
 _BASE_COLORS = {"A": "#009E73", "C": "#0072B2", "G": "#E69F00", "T": "#D55E00"}
 _RAISES, _LOWERS = "#B2182B", "#2166AC"
@@ -213,8 +220,10 @@ def plot_kmers(result: KmerImportance, n: int = 15, *, ax: Any = None) -> Any:
 
 def _require(result: Any, kind: type, source: str) -> None:
     if not isinstance(result, kind):
+        plots = [name for drawn, name in _PLOT_OF.items() if isinstance(result, drawn)]
         raise TypeError(
             f"This plots the result of seqsvm.explain.{source}; got {type(result).__name__}."
+            + (f" Use {plots[0]} for that." if plots else "")
         )
 
 

@@ -162,3 +162,10 @@ def test_text_is_not_written_under_the_name_of_a_workbook(tmp_path):
     with pytest.raises(ValueError, match="workbook"):
         Predictions(label=np.array([1])).write(tmp_path / "table.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_frame_has_a_row_for_each_record(fasta):
+    model = make_pipeline(KmerEncoder(1), LogisticRegression()).fit(X, TWO)
+    frame = predict_fasta(model, fasta).to_frame()
+    assert frame["header"].tolist() == HEADERS
+    assert frame["probability_hot"].tolist() == pytest.approx(model.predict_proba(X)[:, 1])

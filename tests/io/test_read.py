@@ -227,3 +227,11 @@ def test_a_class_may_have_several_files_but_a_file_has_one_class(tmp_path):
     for files in ({a: 1, b: 0}, {1: a, 0: []}):
         with pytest.raises(ValueError, match="a file for each label"):
             load_fasta(files)
+
+
+@pytest.mark.parametrize("kind", [str, lambda path: path], ids=["str", "Path"])
+def test_files_in_the_place_of_labels_are_explained(save, kind):
+    path = kind(save(CLEAN))
+    with pytest.raises(ValueError, match=r"label comes first, and then its file: \{'bound': "):
+        load_fasta({path: "bound"})
+    assert load_fasta({str(path): path})[1].tolist() == [str(path)] * 3

@@ -200,3 +200,9 @@ def test_any_edit_gives_finite_scores_or_our_error(tmp_path_factory, at, size, n
     else:
         outcome = np.isfinite(model.decision_function(X[:2])).all()
     assert outcome
+
+
+def test_load_model_names_the_loader_of_lsgkm_files(tmp_path):
+    save_lsgkm_model(KernelSVC(kernel=SMALL).fit(X, Y), path := tmp_path / "model.txt.gz")
+    with pytest.raises(ValueError, match="use load_lsgkm_model"):
+        load_model(path)

@@ -55,7 +55,9 @@ def test_a_flat_result_is_drawn_on_a_new_figure(plot):
 def test_wrong_input(ax):
     with pytest.raises(TypeError, match=r"explain\.mutagenesis; got ndarray"):
         plot_logo(CHANGES, ax=ax)
-    with pytest.raises(TypeError, match=r"explain\.kmer_importance; got Mutagenesis"):
+    with pytest.raises(
+        TypeError, match=r"explain\.kmer_importance; got Mutagenesis\. Use plot_logo"
+    ):
         plot_kmers(RESULT, ax=ax)
     with pytest.raises(ValueError, match="a start and a stop"):
         plot_logo(Mutagenesis("A" * 1001, 0, np.zeros((1001, 4))), ax=ax)

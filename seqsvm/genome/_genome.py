@@ -59,12 +59,7 @@ class Genome:
     def __init__(
         self, path: FilePath, *, aliases: Mapping[Any, str] | FilePath | None = None
     ) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(
-                f"A genome is opened from the path of a FASTA file; got {type(path).__name__}. "
-                "In a call, the genome comes before the intervals, windows or variants."
-            )
-        self.path = path
+        self.path = _check_path(path)
         self._copy = TemporaryCopy(path)
         self.lengths = self._copy.lengths
         origins = accumulate(self.lengths.values(), initial=0)
@@ -173,6 +168,20 @@ class Genome:
 
     def __repr__(self) -> str:
         return f"Genome({str(self.path)!r})"
+
+
+def _check_path(path: Any) -> FilePath:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(
+            f"A genome is opened from the path of a FASTA file; got {type(path).__name__}. "
+            "In a call, the genome comes before any intervals, windows or variants."
+        )
+    return path
+
+
+def fasta_path(genome: Genome | FilePath) -> FilePath:
+    """Return the genome's FASTA file, even if the current folder has changed since it opened."""
+    return genome._copy.source if isinstance(genome, Genome) else _check_path(genome)
 
 
 @contextmanager

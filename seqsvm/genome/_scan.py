@@ -18,7 +18,7 @@ from seqsvm._runtime.workers import Workers
 from seqsvm._scoring import Scorer, geometry_of
 from seqsvm.genome._candidates import resolve_motifs, resolve_window
 from seqsvm.genome._chunks import contig_lengths, iter_chunks
-from seqsvm.genome._genome import Genome
+from seqsvm.genome._genome import Genome, fasta_path
 from seqsvm.genome._hits import Hits
 from seqsvm.genome._scoring import REFUSED, Found, Plan, scan_chunks
 from seqsvm.io._text import FilePath
@@ -121,8 +121,8 @@ def scan(
         threshold=_check_threshold(threshold, scorer.kind),
     )
     progress = None if progress is None else check_flag("progress", progress)
-    path = fasta.path if isinstance(fasta, Genome) else fasta
-    if Path(path).is_fifo():
+    path = fasta_path(fasta)
+    if Path(path).expanduser().is_fifo():
         raise ValueError(f"{path} is a pipe, but a genome is read twice: give a file.")
     lengths = contig_lengths(path, progress)
     found = _gather(_scan_genome(scorer, plan, path, lengths, Workers(n_jobs), progress))

@@ -351,3 +351,18 @@ def test_a_percentage_is_no_threshold_for_a_probability(fasta):
     with pytest.raises(ValueError, match="at most 1; got 50"):
         scan(fitted(LogisticRegression()), fasta, window=12, threshold=50)
     assert not len(scan(fitted(SVC()), fasta, window=12, threshold=50))
+
+
+def test_a_genome_keeps_its_file_when_the_current_folder_changes(tmp_path, monkeypatch):
+    (other := tmp_path / "other").mkdir()
+    write_fasta(tmp_path / "genome.fa", {"meant": random_dna(40, 0)})
+    write_fasta(other / "genome.fa", {"namesake": random_dna(40, 1)})
+    monkeypatch.chdir(tmp_path)
+    genome = Genome("genome.fa")
+    monkeypatch.chdir(other)
+    assert set(scan(Checksum(), genome, window=20, threshold=-np.inf).seqid) == {"meant"}
+
+
+def test_sequences_in_the_place_of_the_genome_are_explained():
+    with pytest.raises(TypeError, match="path of a FASTA file; got list"):
+        scan(Checksum(), ["ACGTACGT"], window=4)

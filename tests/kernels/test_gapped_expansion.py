@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from seqsvm._sequence import Codes, encode
 from seqsvm.kernels import Expansion, GappedKmerKernel
 from seqsvm.kernels._expansion import BlockExpansion
-from seqsvm.kernels._gapped import neighbours
+from seqsvm.kernels._gapped import expansion, neighbours
 from seqsvm.kernels._gapped.expansion import WordExpansion
 from tests.kernels import gapped_formulas as formulas
 from tests.kernels.gapped_formulas import random_sequences, reverse_complement
@@ -36,8 +36,9 @@ def _always_by_table(monkeypatch):
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=repr)
-def test_windows_and_substitutions_equal_scores_from_scratch(kernel):
+def test_windows_and_substitutions_equal_scores_from_scratch(kernel, monkeypatch):
     fast, plain = expansions(kernel)
+    monkeypatch.setattr(fast, "_sliding_pays", lambda *_: True)
     codes = awkward_codes()
     for starts in (np.arange(len(codes) - 39), np.array([3, 3, 4, 30, 70, 135]), np.array([9])):
         assert_allclose(
@@ -48,11 +49,16 @@ def test_windows_and_substitutions_equal_scores_from_scratch(kernel):
         assert_allclose(fast.substitutions(codes, start, stop), expected, atol=1e-9)
 
 
-def test_windows_slide_across_tasks():
-    fast, _ = expansions(GappedKmerKernel(7, 5, 2))
-    codes = np.random.default_rng(0).integers(4, size=150_000).astype(np.uint8)
-    starts = np.arange(len(codes) - 49)
+@pytest.mark.parametrize("half_life", [None, 9])
+@pytest.mark.parametrize(("gamma", "n_bases"), [(None, 150_000), (1.5, 9_000)])
+def test_windows_slide_across_tasks_and_gaps(half_life, gamma, n_bases, monkeypatch):
+    fast, _ = expansions(GappedKmerKernel(9, 6, 2, half_life=half_life, gamma=gamma))
+    rng = np.random.default_rng(0)
+    codes = rng.integers(4, size=n_bases).astype(np.uint8)
+    starts = np.delete(np.flatnonzero(rng.random(n_bases - 49) < 0.9), slice(1000, 1200))
     expected = Expansion.windows(fast, codes, starts[::7], 50)
+    monkeypatch.setattr(expansion, "_ENTRIES_OF_A_SLIDE", 5000)
+    monkeypatch.setattr(Expansion, "windows", None)  # no window is scored alone
     assert_allclose(fast.windows(codes, starts, 50)[::7], expected, atol=1e-9)
 
 

@@ -33,7 +33,7 @@ def normalised(rows: GappedRows, others: GappedRows) -> np.ndarray:
             for part in map(np.flatnonzero, (is_long, ~is_long)):
                 matrix[part] = normalised(first[part], second)
             return matrix if first is rows else matrix.T
-    method = np.argmin(seconds(rows, others))
+    method = np.argmin(seconds(left, right, similarity))
     if method == 0:
         matrix = np.empty((len(rows), len(others)))
 
@@ -54,9 +54,8 @@ def normalised(rows: GappedRows, others: GappedRows) -> np.ndarray:
     return matrix
 
 
-def seconds(rows: GappedRows, others: GappedRows) -> tuple[float, float, float]:
-    """Estimate the time for a block: by pairs of words, by tables of `rows`, and of `others`."""
-    left, right, similarity = rows.spans, others.spans, rows.similarity
+def seconds(left: Spans, right: Spans, similarity: Similarity) -> tuple[float, float, float]:
+    """Estimate the time for a block: by pairs of words, by tables of `left`, and of `right`."""
     return (
         pair_seconds(left, right, similarity),
         _seconds_by_table(left, right, similarity),

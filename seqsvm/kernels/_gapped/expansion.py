@@ -10,31 +10,72 @@ import numpy as np
 
 from seqsvm._runtime.memory import require_memory
 from seqsvm._runtime.threads import blocks, thread_map
-from seqsvm._sequence import BASES, Codes, cut_rows
+from seqsvm._sequence import BASES, Codes
 from seqsvm.kernels._expansion import BlockExpansion
 from seqsvm.kernels._gapped import attributions, entries, neighbours
 from seqsvm.kernels._gapped.norms import most_words_by_pairs
 from seqsvm.kernels._gapped.pairs import pair_seconds
 from seqsvm.kernels._gapped.rows import GappedRows, scales_of, spans_of
 from seqsvm.kernels._gapped.table import require_table_memory, sum_tables, table_of, table_seconds
-from seqsvm.kernels._gapped.words import BASES_PER_TASK, bag_of_words
+from seqsvm.kernels._gapped.windows import Windows, new_bases
+from seqsvm.kernels._gapped.words import BASES_PER_TASK, Spans, bag_of_words
 
 Builder = Callable[..., np.ndarray]
 
 # What each kind of table costs, with its fresh memory, counted in convolutions.
 _CONVOLUTIONS: dict[Builder, int] = {table_of: 4, attributions.attribution_table: 12}
-_ENTRIES_AT_ONCE = 2**23
+_ENTRIES_AT_ONCE, _ENTRIES_OF_A_SLIDE = 2**23, 2**19
 _POSITIONS_PER_TASK = 1024
+_NORM_SECONDS_A_BASE = 2e-8
 
 
 class GappedExpansion(BlockExpansion):
     """An expansion in any gapped k-mer kernel, from its entries."""
+
+    _SLIDE = 2**11  # the bases of one task
 
     def of_prepared(self, rows: GappedRows) -> np.ndarray:
         """Return the values of prepared rows; the kernel's `block` tiles and threads by itself."""
         bands = blocks(len(rows), _ENTRIES_AT_ONCE // len(self.support))
         values = [self.kernel.block(rows[band], self.support) @ self.weights for band in bands]
         return np.concatenate(values)
+
+    def windows(self, codes: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
+        """Return the values of ``codes[start : start + length]``, for ascending `starts`."""
+        similarity, covered = self.support.similarity, new_bases(codes, starts, length)
+        # Sliding compares each covered word with a window's worth of others.
+        too_long = covered.n_bases * length > len(starts) * most_words_by_pairs(similarity) ** 2
+        each = Spans(codes, starts, np.full(len(starts), length))
+        if length < similarity.length or too_long or not self._sliding_pays(covered, each):
+            return super().windows(codes, starts, length)
+
+        def values(run: slice) -> np.ndarray:
+            return self._of_windows(Windows(codes, starts[run], length, similarity))
+
+        return np.concatenate(thread_map(values, covered.runs(max(self._SLIDE, 8 * length))))
+
+    def _sliding_pays(self, covered: Spans, windows: Spans) -> bool:
+        against = self.support.spans, self.support.similarity
+        alone = min(entries.seconds(windows, *against)) + _NORM_SECONDS_A_BASE * windows.n_bases
+        return 4 * pair_seconds(covered, *against) < alone
+
+    def _of_windows(self, windows: Windows) -> np.ndarray:
+        similarity, n_words = self.support.similarity, len(windows.words.indices)
+        each_alone = windows.words._replace(offsets=np.arange(n_words + 1))
+        scales = scales_of(windows.norms, similarity)[:, None]
+
+        def of_run(run: slice) -> np.ndarray:
+            support = self.support[run]
+            by_word = entries.by_pairs(
+                each_alone, bag_of_words(support.spans, similarity), similarity
+            )
+            K = windows.totals(by_word)
+            K *= scales
+            K *= support.scales
+            return self.kernel.from_components(iter([K])) @ self.weights[run]
+
+        runs = blocks(len(self.support), _ENTRIES_OF_A_SLIDE // n_words)
+        return np.sum(thread_map(of_run, runs), axis=0)
 
     def substitutions(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
         """Return values (position, base, function) of one sequence with one base replaced."""
@@ -103,6 +144,8 @@ class WordExpansion(GappedExpansion):
     These are deltaSVM's weights (Lee et al. 2015, Nat Genet 47:955), to a constant factor.
     """
 
+    _SLIDE = BASES_PER_TASK
+
     def __init__(self, kernel: Any, support: GappedRows, weights: np.ndarray) -> None:
         super().__init__(kernel, support, weights)
         self.similarity = support.similarity
@@ -142,21 +185,16 @@ class WordExpansion(GappedExpansion):
         sums[alone], norms[alone] = neighbours.of_sequences(spans[alone], tables, similarity)
         return sums * scales_of(norms, similarity)[:, None]
 
-    def windows(self, codes: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
-        """Return the values of ``codes[start : start + length]``, for ascending `starts`."""
-        similarity = self.similarity
-        covered = np.append(np.minimum(np.diff(starts), length), length)
-        # Sliding compares each covered word with a window's worth of others.
-        too_long = covered.sum() * length > len(starts) * most_words_by_pairs(similarity) ** 2
-        if similarity.half_life is not None or length < similarity.length or too_long:
-            return super().windows(codes, starts, length)
-        tables, ends = self.tables, np.concatenate([[0], covered.cumsum()])
-        parts = thread_map(
-            lambda run: neighbours.of_windows(codes, starts[run], length, tables, similarity),
-            cut_rows(ends, max(BASES_PER_TASK, 8 * length)),
-        )
-        sums, norms = neighbours.joined(parts)
-        return sums * scales_of(norms, similarity)[:, None]
+    def _sliding_pays(self, covered: Spans, windows: Spans) -> bool:
+        # Measured: what a base costs in a slide, in bases of a window that is scored alone.
+        cost = 4 if self.similarity.half_life is None else 8
+        return cost * covered.n_bases < windows.n_bases
+
+    def _of_windows(self, windows: Windows) -> np.ndarray:
+        words = windows.words
+        by_word = np.hstack([table[words.indices] for table in self.tables])
+        sums = windows.totals(by_word * words.weights[:, None])
+        return sums * scales_of(windows.norms, self.similarity)[:, None]
 
     def _of_mutants(self, mutants: neighbours.Substitutions, scales: np.ndarray) -> np.ndarray:
         sums = (sum_tables(self.tables, words) for words in (mutants.original, mutants.changed))

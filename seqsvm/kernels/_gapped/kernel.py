@@ -147,7 +147,7 @@ class GappedKmerKernel(SequenceKernel):
 
     def gram(self, rows: GappedRows) -> np.ndarray:
         """Return K(rows, rows)."""
-        by_pairs, by_table, _ = entries.seconds(rows, rows)
+        by_pairs, by_table, _ = entries.seconds(rows.spans, rows.spans, rows.similarity)
         matrix = self.block(rows, rows) if by_table < by_pairs / 2 else super().gram(rows)
         # The two halves differ by rounding.
         for band in blocks(len(rows), TILE):
@@ -172,6 +172,6 @@ class GappedKmerKernel(SequenceKernel):
 
     def cost(self, rows: GappedRows) -> Cost:
         """Estimate the seconds of one core for the matrix, and for one product."""
-        by_pairs, by_table, _ = entries.seconds(rows, rows)
+        by_pairs, by_table, _ = entries.seconds(rows.spans, rows.spans, rows.similarity)
         product = product_seconds(rows.spans.n_bases, rows.similarity.length)
         return Cost(min(by_pairs / 2, by_table), product if self.gamma is None else np.inf)

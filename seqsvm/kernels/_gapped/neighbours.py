@@ -1,4 +1,4 @@
-"""Score sequences that differ little, by what changes: windows, variants and substitutions.
+"""Score sequences that differ little, by what changes: variants and substitutions.
 
 `SumsAndNorms` are the sums of the word weights, with a last axis for the tables, and R(x, x).
 """
@@ -25,40 +25,13 @@ Tables = list[np.ndarray]
 SumsAndNorms = tuple[np.ndarray, np.ndarray]
 
 
-def joined(parts: list[SumsAndNorms]) -> SumsAndNorms:
-    """Return the results of consecutive tasks as one."""
-    sums, norms = zip(*parts, strict=True)
-    return np.concatenate(sums), np.concatenate(norms)
-
-
 def of_sequences(spans: Spans, tables: Tables, similarity: Similarity) -> SumsAndNorms:
     """Score sequences that have nothing in common."""
     if len(runs := spans.runs()) > 1:
-        return joined(thread_map(lambda run: of_sequences(spans[run], tables, similarity), runs))
+        parts = thread_map(lambda run: of_sequences(spans[run], tables, similarity), runs)
+        sums, norms = zip(*parts, strict=True)
+        return np.concatenate(sums), np.concatenate(norms)
     return sum_tables(tables, read_words(spans, similarity)), squared_norms(spans, similarity)
-
-
-def of_windows(
-    codes: np.ndarray, starts: np.ndarray, length: int, tables: Tables, similarity: Similarity
-) -> SumsAndNorms:
-    """Slide along `codes`, adding the word that enters a window and taking off the one that leaves.
-
-    The words must not be weighted by position.
-    """
-    # Bases that lie in no window are cut out.
-    steps = np.append(np.minimum(np.diff(starts), length), length)
-    places = steps.cumsum() - steps
-    words = read_words(Spans.whole(Spans(codes, starts, steps).joined()), similarity)
-    span = length - similarity.length + 1
-
-    def slide(entering: np.ndarray, leaving: np.ndarray) -> np.ndarray:
-        changes = entering.copy()
-        changes[span:] -= leaving[:-span]
-        return changes.cumsum(axis=0)[places + span - 1]
-
-    values = np.hstack([table[words.indices] for table in tables]) * words.weights[:, None]
-    pairs = pair_sums(words, similarity, words.offsets[1:], span)
-    return slide(values, values), slide(pairs.by_later_word, pairs.by_earlier_word)
 
 
 def find_edits(spans: Spans, similarity: Similarity) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -12,14 +12,16 @@ from seqsvm.kernels._gapped.table import sum_words, table_of, table_seconds
 from seqsvm.kernels._gapped.words import Spans, Words, bag_of_words, bit_planes, with_strands
 
 _MASKS_AT_ONCE = 512
+_NO_PROFILE = np.empty(0)
 
 
 class PairSums(NamedTuple):
-    """The terms of R(x, x), added up in three ways."""
+    """The terms of R(x, x), added up in several ways."""
 
     by_row: np.ndarray
     by_earlier_word: np.ndarray
     by_later_word: np.ndarray
+    by_window: np.ndarray  # at its last word, if there is a profile
 
 
 def squared_norms(spans: Spans, similarity: Similarity) -> np.ndarray:
@@ -42,14 +44,35 @@ def most_words_by_pairs(similarity: Similarity) -> float:
     return (3 * table_seconds(similarity.length) / per_pair) ** 0.5
 
 
-def pair_sums(words: Words, similarity: Similarity, stops: np.ndarray, span: int) -> PairSums:
-    """Compare each word with itself and later ones: `span` in all, and before its row's stop."""
+def pair_sums(
+    words: Words,
+    similarity: Similarity,
+    stops: np.ndarray,
+    span: int,
+    profile: np.ndarray = _NO_PROFILE,
+) -> PairSums:
+    """Compare each word with itself and later ones: `span` in all, and before its row's stop.
+
+    A `profile` has the weight of each word of a window of `span` words.
+    """
     both = with_strands(words.indices, similarity.length, similarity.both_strands)
-    sums = PairSums(np.zeros(len(stops)), *np.zeros((2, len(words.indices))))
+    by_word = np.zeros((2, len(words.indices)))
+    by_window = np.zeros(len(words.indices) + span if len(profile) else 0)
+    sums = PairSums(np.zeros(len(stops)), by_word[0], by_word[1], by_window)
     h, limit, shift = similarity.by_mismatches, similarity.radius, similarity.n_strands - 1
-    weights = np.asarray(words.weights, np.float64)
-    _add_pairs(words.offsets, stops, span, both, bit_planes(both), weights, h, limit, shift, *sums)
+    weights = np.asarray(words.weights, np.float64), profile[::-1].astype(np.float64)
+    _add_pairs(words.offsets, stops, span, both, bit_planes(both), *weights, h, limit, shift, *sums)
     return sums
+
+
+@jit(fastmath={"contract"})
+def _add_to_windows(
+    term: float, first: int, second: int, from_end: np.ndarray, by_window: np.ndarray
+) -> None:
+    """Add a pair's term to the windows that hold both words, times their weights there."""
+    of_first, windows = from_end[second - first :], by_window[second:]
+    for i in range(len(of_first)):
+        windows[i] += term * of_first[i] * from_end[i]
 
 
 @jit()
@@ -60,12 +83,14 @@ def _add_pairs(
     both: np.ndarray,
     planes: np.ndarray,
     weights: np.ndarray,
+    from_end: np.ndarray,
     h: np.ndarray,
     limit: int,
     shift: int,
     by_row: np.ndarray,
     by_earlier_word: np.ndarray,
     by_later_word: np.ndarray,
+    by_window: np.ndarray,
 ) -> None:
     """Fill in `PairSums`; in `both` and `planes`, word ``i`` is at ``i << shift``."""
     counts, one = np.empty(MASK_BITS, np.uint8), np.uint64(1)
@@ -80,6 +105,8 @@ def _add_pairs(
             by_earlier_word[this] += itself
             by_later_word[this] += itself
             total += itself
+            if len(from_end):
+                _add_to_windows(itself, i, i, from_end, by_window)
             stop = min(stops[row], i + span) << shift if weight else 0
             for at in range((i << shift) + shift, stop, MASK_BITS):
                 # Few masks have a bit set. To list them spares a branch that is hard to predict.
@@ -99,5 +126,7 @@ def _add_pairs(
                         by_earlier_word[first] += term
                         by_later_word[second] += term
                         total += term
+                        if len(from_end):
+                            _add_to_windows(term, first, second, from_end, by_window)
                 n = np.uint64(0)
         by_row[row] = total

@@ -1,6 +1,7 @@
 """Run tasks where ``n_jobs`` and the active joblib backend say."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import joblib
@@ -9,9 +10,12 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from seqsvm._runtime.cluster import Cluster, Shared
 from seqsvm._runtime.progress import ticking_bar
-from seqsvm._runtime.threads import thread_count, thread_map
+from seqsvm._runtime.threads import blocks, thread_count, thread_map
 
+T = TypeVar("T")
 R = TypeVar("R")
+
+_ITEMS_IN_A_TASK = 16  # a joblib worker unpickles a model, and builds its tables, for each task
 
 
 class Workers:
@@ -68,3 +72,17 @@ class Workers:
             if threads and len(tasks) >= thread_count():
                 return thread_map(lambda task: counted(function(*task)), tasks)
             return [counted(function(*task)) for task in tasks]
+
+    def stream(
+        self, function: Callable[[Any, T], R], common: Any, items: Iterable[T]
+    ) -> Iterator[tuple[T, R]]:
+        """Yield each item with ``function(common, item)``, in order, holding few at once."""
+        shared, waiting = self.share(common), iter(items)
+        n = self.count
+        while held := list(islice(waiting, 1 if n == 1 else _ITEMS_IN_A_TASK * n)):
+            tasks = [(function, shared, held[run]) for run in blocks(len(held), -(-len(held) // n))]
+            yield from zip(held, chain.from_iterable(self.map(_for_each, tasks)), strict=True)
+
+
+def _for_each(function: Callable[[Any, T], R], common: Any, items: list[T]) -> list[R]:
+    return [function(common, item) for item in items]

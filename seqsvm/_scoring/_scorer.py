@@ -1,6 +1,7 @@
 """One score for each sequence, from any fitted classifier or regressor."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -70,6 +71,7 @@ class Scorer:
                 steps, self._estimator = unwrap(self._estimator.estimator_)
                 self._steps += steps
         self._has_one_function = self.kind == "value" or len(model.classes_) == 2
+        self._first_stage_only = False
         self._batcher = Batcher(batch_size)
         self._sliding_batcher = Batcher(batch_size or _MAX_SLIDING_ROWS)
 
@@ -82,7 +84,8 @@ class Scorer:
         """
         kernel = getattr(self._estimator, "kernel_", None)
         if self._is_kernel_machine and not self._steps and getattr(kernel, "takes_sequences", True):
-            return self._estimator.expansion_
+            whole = self._estimator.expansion_
+            return getattr(whole, "first_stage", whole) if self._first_stage_only else whole
         return None
 
     @property
@@ -99,6 +102,15 @@ class Scorer:
     def takes_codes(self) -> bool:
         """Whether `windows` can do without strings."""
         return takes_codes(self._steps[0]) if self._steps else self.slides
+
+    def first_stage(self) -> "Scorer":
+        """Return a scorer of `Codes` that leaves out a stacked model's correction, if it has one.
+
+        The correction sees only a few summaries of a sequence, so it has no motif of its own.
+        """
+        scorer = copy(self)
+        scorer._first_stage_only = True
+        return scorer
 
     def from_expansion(self, values: np.ndarray) -> np.ndarray:
         """Return the scores for values of `expansion`, without their last axis."""

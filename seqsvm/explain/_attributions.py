@@ -13,6 +13,7 @@ from seqsvm._runtime.memory import require_memory
 from seqsvm._runtime.parameters import check_choice
 from seqsvm._runtime.progress import progress_bar
 from seqsvm._runtime.threads import thread_map
+from seqsvm._runtime.workers import Workers
 from seqsvm._scoring import Scorer
 from seqsvm._sequence import BASES, UNKNOWN, Codes, cut_rows, encode
 from seqsvm.io._text import FilePath
@@ -78,6 +79,7 @@ def attributions(
     *,
     method: str = "auto",
     pos_label: Any = None,
+    n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Attributions:
     """Return the importance of every base of many sequences, and of every base that could be there.
@@ -97,6 +99,9 @@ def attributions(
         of the four such scores. ``"auto"`` is the first where it applies.
     pos_label : label, optional
         The class to explain. Needed unless the labels are 0/1, -1/1 or booleans.
+    n_jobs : int, optional
+        Worker processes, as in scikit-learn. Inside ``joblib.parallel_config(backend="dask")``
+        the cluster does the work.
     progress : bool or None, default=None
         Whether to show a bar; None shows one on a terminal, for work that lasts.
 
@@ -126,7 +131,7 @@ def attributions(
     )
     one_hot = np.zeros((n, longest, len(BASES)), np.int8)
     hypothetical = np.zeros(one_hot.shape)
-    for rows, batch, values in iter_hypothetical(scorer, sequences, method, progress):
+    for rows, batch, values in iter_hypothetical(scorer, sequences, method, n_jobs, progress):
         _spread(batch.codes, batch.offsets, values, one_hot[rows], hypothetical[rows])
     return Attributions(one_hot, hypothetical, sequences.lengths, method)
 
@@ -146,7 +151,7 @@ def choose_method(scorer: Scorer, method: str = "auto") -> str:
 
 
 def iter_hypothetical(
-    scorer: Scorer, sequences: Codes, method: str, progress: bool | None
+    scorer: Scorer, sequences: Codes, method: str, n_jobs: int | None, progress: bool | None
 ) -> Iterator[tuple[slice, Codes, np.ndarray]]:
     """Yield some rows, their sequences and their hypothetical scores (position, base) in turn.
 
@@ -158,16 +163,16 @@ def iter_hypothetical(
     if not from_tables or method != "gkmexplain":
         size = _BASES_AT_ONCE
         scorer(sequences)  # a record that the model refuses is named before the long work
+    runs = cut_rows(sequences.offsets, size)
+    results = Workers(n_jobs).stream(explain, scorer, (sequences[rows] for rows in runs))
     with progress_bar(progress, total=len(sequences), unit="sequence") as bar:
-        for rows in cut_rows(sequences.offsets, size):
-            batch = sequences[rows]
-            try:
-                values = explain(scorer, batch)
-            except ValueError:
-                scorer(sequences)  # its error counts the records from the first batch
-                raise
-            yield rows, batch, values
-            bar.update(len(batch))
+        try:
+            for rows, (batch, values) in zip(runs, results, strict=True):
+                yield rows, batch, values
+                bar.update(len(batch))
+        except ValueError:
+            scorer(sequences)  # its error counts the records from the first batch
+            raise
 
 
 def _terms(scorer: Scorer) -> list[Any]:

@@ -24,6 +24,7 @@ def find_motifs(
     *,
     max_motifs: int = 10,
     pos_label: Any = None,
+    n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Motifs:
     """Return the motifs on which the model's scores for `X` rest, strongest first.
@@ -42,6 +43,9 @@ def find_motifs(
         The most motifs to return.
     pos_label : label, optional
         The class to explain. Needed unless the labels are 0/1, -1/1 or booleans.
+    n_jobs : int, optional
+        Worker processes, as in scikit-learn. Inside ``joblib.parallel_config(backend="dask")``
+        the cluster does the work.
     progress : bool or None, default=None
         Whether to show a bar; None shows one on a terminal, for work that lasts.
 
@@ -70,7 +74,7 @@ def find_motifs(
         f"Finding the motifs of {n_bases:,} bases",
         "Pass a sample of the sequences.",
     )
-    importance = _importance(scorer, sequences, progress)
+    importance = _importance(scorer.first_stage(), sequences, n_jobs, progress)
     track = Track(sequences, importance, may_jump=scorer.expansion is None)
     motifs: list[Motif] = []
     # Some patterns repeat others, so more are sought than are wanted.
@@ -88,9 +92,11 @@ def find_motifs(
     return Motifs(motifs[:max_motifs])
 
 
-def _importance(scorer: Scorer, sequences: Codes, progress: bool | None) -> np.ndarray:
+def _importance(
+    scorer: Scorer, sequences: Codes, n_jobs: int | None, progress: bool | None
+) -> np.ndarray:
     """Return what each base adds beyond the mean of the four that could stand there."""
-    batches = iter_hypothetical(scorer, sequences, choose_method(scorer), progress)
+    batches = iter_hypothetical(scorer, sequences, choose_method(scorer), n_jobs, progress)
     return np.concatenate(
         [
             values[np.arange(len(values)), batch.codes % len(BASES)] - values.mean(axis=1)

@@ -7,6 +7,7 @@ from seqsvm.kernels._adapters import PrecomputedKernel as PrecomputedKernel
 from seqsvm.kernels._base import Cost, Kernel, ScaledKernel, SequenceKernel, SumKernel
 from seqsvm.kernels._expansion import Expansion
 from seqsvm.kernels._expansion import FunctionExpansion as FunctionExpansion
+from seqsvm.kernels._expansion import SumExpansion as SumExpansion
 from seqsvm.kernels._features import Gamma as Gamma
 from seqsvm.kernels._features import LinearExpansion as LinearExpansion
 from seqsvm.kernels._features import LinearKernel, RBFKernel

@@ -16,7 +16,7 @@ from seqsvm.datasets import load_splice_junctions
 from seqsvm.explain import Motif, Motifs, find_motifs
 from seqsvm.genome import Genome, interval_windows, matched_negatives, shuffled_negatives
 from seqsvm.kernels import GappedKmerKernel, WeightedDegreeKernel
-from seqsvm.presets import make_sequence_classifier
+from seqsvm.presets import make_sequence_classifier, make_sequence_regressor
 from tests.explain.models import Rule, random_sequences
 
 KERNEL = GappedKmerKernel(8, 6, 2)
@@ -125,6 +125,18 @@ def test_other_models_and_either_class(model):
         motif = find_motifs(model, X[:80], pos_label=label)[0]
         assert agreement(motif, "TGACTCAG") > 0.9
         assert np.sign(motif.effect) == sign
+
+
+def test_a_stacked_model_gives_its_motifs_without_scoring_mutants(monkeypatch):
+    X, _, _ = plant(["TGACTCAG"], n=600, length=40)
+    has_site = np.array(["TGACTCAG" in x or "CTGAGTCA" in x for x in X])
+    balance = np.exp(-np.square([(x.count("G") + x.count("C") - 20) / 3 for x in X]))
+    model = make_sequence_regressor().fit(X, 100 * (has_site + balance))
+    assert "non-linear stage: yes" in model.summary()
+    monkeypatch.setattr(model.expansion_, "substitutions", None)
+    motif = find_motifs(model, X)[0]
+    assert agreement(motif, "TGACTCAG") > 0.9
+    assert motif.effect == pytest.approx(100, rel=0.3)
 
 
 def test_a_motif_that_the_model_ignores_is_not_found_and_the_strand_is_the_models():

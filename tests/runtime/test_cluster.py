@@ -6,13 +6,18 @@ import numpy as np
 import pytest
 import sklearn
 from scipy.stats import loguniform
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from seqsvm import PSOSearchCV, TwinSVC
+from seqsvm import KernelSVC, PSOSearchCV, TwinSVC
 from seqsvm._runtime.workers import Workers
+from seqsvm.explain import _attributions, attributions, find_motifs
+from seqsvm.kernels import GappedKmerKernel, WeightedDegreeKernel, WordExpansion
 from seqsvm.model_selection import evaluate
+from seqsvm.presets import make_sequence_classifier
+from tests.explain.test_motifs import plant
 from tests.model_selection.landscape import assert_same_search
 
 pytestmark = pytest.mark.filterwarnings("ignore::seqsvm.exceptions.SearchBoundWarning")
@@ -80,6 +85,38 @@ def test_evaluate_equals_one_process(on_cluster):
     with on_cluster():
         spread = evaluate(search(), X, y, cv=3)
     np.testing.assert_array_equal(spread.y_score, evaluate(search(), X, y, cv=3).y_score)
+
+
+def test_string_kernels_are_evaluated_and_tuned_as_in_one_process(on_cluster):
+    X, y, _ = plant(["TGACTCAG"], n=120, length=30)
+    model = KernelSVC(kernel=GappedKmerKernel(6, 4, 2) + WeightedDegreeKernel(3))
+    space = {"C": loguniform(0.1, 10), "kernel__k1__k": [3, 4]}
+    swarm = PSOSearchCV(model, space, n_particles=3, max_iter=2, cv=2, random_state=0)
+
+    def run():
+        scores = [evaluate(m, X, y, cv=2).y_score for m in (model, make_sequence_classifier())]
+        return scores, clone(swarm).fit(X, y)
+
+    with on_cluster():
+        scores, searched = run()
+    expected_scores, expected = run()
+    np.testing.assert_allclose(scores, expected_scores, atol=1e-9)
+    assert_same_search(searched, expected)
+
+
+@pytest.mark.parametrize("method", ["gkmexplain", "mutagenesis"])
+def test_attributions_and_motifs_equal_one_process(on_cluster, method, monkeypatch):
+    X, y, _ = plant(["TGACTCAG"], n=120, length=30)
+    model = KernelSVC(kernel=GappedKmerKernel(6, 4, 2)).fit(X, y)
+    monkeypatch.setattr(_attributions, "_BASES_FROM_TABLES", 100)
+    monkeypatch.setattr(_attributions, "_BASES_AT_ONCE", 100)
+    expected, motifs = attributions(model, X, method=method), find_motifs(model, X)
+    for name in ("attributions", "substitutions"):
+        monkeypatch.setattr(WordExpansion, name, None)  # in this process alone
+    with on_cluster():
+        spread, spread_motifs = attributions(model, X, method=method), find_motifs(model, X)
+    np.testing.assert_allclose(spread.hypothetical, expected.hypothetical, atol=1e-12)
+    np.testing.assert_array_equal(spread_motifs[0].sites, motifs[0].sites)
 
 
 def test_searches_nested_in_cluster_tasks_do_not_deadlock(on_cluster):

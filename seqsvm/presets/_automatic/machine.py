@@ -108,7 +108,7 @@ class AutomaticMachine(BaseEstimator):
         if self.heads_ is None:
             return expansion
         return StackedExpansion(
-            expansion.terms, self.heads_, self.profile_kernels_, support, self.dual_coef_
+            expansion, self.heads_, self.profile_kernels_, support, self.dual_coef_
         )
 
     def _outputs(self, X: Any) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 
 from seqsvm._runtime.threads import blocks, thread_map
 from seqsvm._sequence import Codes
-from seqsvm.kernels import Expansion, GappedKmerKernel, Kernel
+from seqsvm.kernels import Expansion, GappedKmerKernel, Kernel, SumExpansion
 from seqsvm.presets._automatic.summaries import composition, profiles
 from seqsvm.presets._automatic.task import Task
 
@@ -174,13 +174,13 @@ class StackedExpansion(Expansion):
 
     def __init__(
         self,
-        terms: Sequence[Expansion],
+        first_stage: SumExpansion,
         heads: Sequence[Head],
         kernels: Sequence[Kernel],
         support: Codes,
         coefficients: np.ndarray,
     ) -> None:
-        self.parts, self.heads = terms, heads
+        self.first_stage, self.heads = first_stage, heads
         self.profiles = [profiles(k, k.prepare(support), coefficients) for k in kernels]
 
     def __call__(self, X: Codes) -> np.ndarray:
@@ -197,7 +197,8 @@ class StackedExpansion(Expansion):
         return values.reshape(stop - start, -1, len(self.heads))
 
     def _combine(self, values_of: Callable[[Expansion], np.ndarray]) -> np.ndarray:
-        terms, common = np.array([values_of(part) for part in self.parts]), values_of(composition())
+        terms = np.array([values_of(term) for term in self.first_stage.terms])
+        common = values_of(composition())
         outputs = terms.sum(axis=0) + [head["intercept"][0] for head in self.heads]
         columns = []
         for target, head in enumerate(self.heads):

@@ -25,7 +25,8 @@ def site_models(model: Any) -> Mapping[str, Any]:
     motifs = geometry_of(model).motifs
     if not motifs or not hasattr(model, "classes_"):
         return {}
-    return {next((site for site in SITES if SITES[site] in motifs), "site"): model}
+    # The commonest motif decides: a few mislabelled acceptors may well have GT.
+    return {next((site for site in SITES if SITES[site] == motifs[0]), "site"): model}
 
 
 def effects_for(

@@ -24,6 +24,7 @@ from seqsvm.genome._variants.models import (
 from seqsvm.genome._variants.result import VariantEffects
 
 _CHANCE_MATCH = 20  # shifted ends may agree for so many bases, as in a run of A
+_LEAST_ANCHOR = 10  # aligned bases that show an end to be shifted, and not changed
 
 
 def score_pairs(
@@ -138,7 +139,8 @@ def _with_ends_of_ref(edits: Edits) -> Codes:
     """Return the alternatives, made to start and end where their references do.
 
     An assay's inserts are often of one length, so an indel adds or drops bases at an end too.
-    Without this, all from the indel to that end would count as changed.
+    Without this, all from the indel to that end would count as changed. Bases that were
+    substituted at an end stay.
     """
     from Bio.Align import PairwiseAligner
 
@@ -150,8 +152,19 @@ def _with_ends_of_ref(edits: Edits) -> Codes:
     for row, ref in enumerate(edits.context):
         if unchanged[row] < _CHANCE_MATCH and changes.n_bases[row].min() > 1:
             require_memory(len(ref) * len(alts[row]), "Aligning a pair", "Use score_variants.")
-            in_ref, in_alt = aligner.align(decode(ref), decode(alts[row]))[0].aligned
+            alt = alts[row]
+            in_ref, in_alt = aligner.align(decode(ref), decode(alt))[0].aligned
             if len(in_ref):
-                shared = alts[row][in_alt[0, 0] : in_alt[-1, 1]]
-                alts[row] = np.concatenate([ref[: in_ref[0, 0]], shared, ref[in_ref[-1, 1] :]])
+                # The right end goes first, so that the left one's positions still hold.
+                tails = len(ref) - in_ref[-1, 1], len(alt) - in_alt[-1, 1]
+                if _is_shifted(in_ref[-1], *tails):
+                    alt = np.concatenate([alt[: in_alt[-1, 1]], ref[in_ref[-1, 1] :]])
+                if _is_shifted(in_ref[0], in_ref[0, 0], in_alt[0, 0]):
+                    alt = np.concatenate([ref[: in_ref[0, 0]], alt[in_alt[0, 0] :]])
+                alts[row] = alt
     return Codes(np.concatenate(alts), np.cumsum([0, *map(len, alts)]))
+
+
+def _is_shifted(block: np.ndarray, ref_beyond: int, alt_beyond: int) -> bool:
+    """Return whether an outermost aligned block is long, and one sequence ends with it."""
+    return bool(block[1] - block[0] >= _LEAST_ANCHOR and min(ref_beyond, alt_beyond) == 0)

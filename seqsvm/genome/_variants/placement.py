@@ -16,7 +16,8 @@ from seqsvm.genome._variants.models import Effects, strand_mask
 from seqsvm.io._text import FilePath
 
 _REPEAT_MARGIN = 32  # the room first given to an indel to shift in; it grows where needed
-_FEW_BASES, _FEW_WINDOWS = 1000, 100  # a run pays with gaps under the one, and more than the other
+# Windows that start this close form a run. Reading a run whole pays if it holds this many.
+_LONGEST_GAP, _WINDOWS_IN_A_RUN = 1000, 100
 # On the wrong assembly about three REFs in four differ. A few more than this share is an error.
 _TOLERATED_SHARE, _TOLERATED_COUNT = 0.2, 4
 
@@ -82,6 +83,7 @@ class Placer:
     def _normalised(
         self, contigs: np.ndarray, at: np.ndarray, n_ref: np.ndarray, alt: Codes
     ) -> tuple[Edits, Changes]:
+        """Normalise each change, on a context that grows until it holds the indel's repeat."""
         flank = self.effects.flank + 1
         margins = np.where(n_ref == alt.lengths, 0, _REPEAT_MARGIN)
         while True:
@@ -90,10 +92,10 @@ class Placer:
             edits = Edits(context, before, n_ref, alt)
             changes = normalise(edits)
             end = changes.start + changes.n_bases[:, 0] + changes.repeat
-            is_cramped = (changes.start < flank) | (end + flank > context.lengths)
-            if not is_cramped.any():
+            needs_more = (changes.start < flank) | (end + flank > context.lengths)
+            if not needs_more.any():
                 return edits, changes
-            margins[is_cramped] *= 8
+            margins[needs_more] *= 8
 
     def _strands(self, contigs: np.ndarray, start: np.ndarray, changes: Changes) -> np.ndarray:
         if isinstance(self.strands, str):
@@ -101,7 +103,9 @@ class Placer:
         return self.strands.over(contigs, start, start + changes.n_bases[:, 0] + changes.repeat)
 
     def _watch_assembly(self, alleles: Alleles, rows: np.ndarray, differs: np.ndarray) -> None:
-        is_new = np.diff(alleles.pos[rows], prepend=-1) != 0  # several ALTs of a record count once
+        chrom, pos = alleles.chrom[rows], alleles.pos[rows]
+        is_new = np.ones(len(rows), bool)  # several ALTs of a record count once
+        is_new[1:] = (pos[1:] != pos[:-1]) | (chrom[1:] != chrom[:-1])
         self._n_checked += int(is_new.sum())
         self._n_differing += int(differs[is_new].sum())
         if differs.any() and not self._first_differing:
@@ -132,8 +136,8 @@ def _fetch(genome: Genome, contigs: np.ndarray, starts: np.ndarray, lengths: np.
 
 def _windows(genome: Genome, contigs: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
     """Return what `Genome.window_codes` does, reading each run of close windows as one stretch."""
-    is_apart = (contigs[1:] != contigs[:-1]) | (np.abs(np.diff(starts)) > _FEW_BASES)
-    if is_apart.sum() > len(starts) // _FEW_WINDOWS:
+    is_apart = (contigs[1:] != contigs[:-1]) | (np.abs(np.diff(starts)) > _LONGEST_GAP)
+    if is_apart.sum() > len(starts) // _WINDOWS_IN_A_RUN:
         return genome.window_codes(contigs, starts, length)
     parts = []
     for first, stop in pairwise([0, *np.flatnonzero(is_apart) + 1, len(starts)]):

@@ -22,10 +22,6 @@ class VariantEffects:
     ----------
     columns : dict of str to ndarray
         The table.
-    descriptions : dict of str to str
-        What each column that goes into a VCF file's INFO holds.
-    source : object or None
-        The VCF file that `to_vcf` copies, if the variants came from one.
     effect : ndarray of float
         The alternative's score less the reference's.
     skipped : dict of str to int

@@ -19,7 +19,7 @@ SITES = {"donor": "GT", "acceptor": "AG"}
 
 
 class _Places(NamedTuple):
-    """Each place within reach, in both haplotypes, at which a motif's leftmost base may lie."""
+    """Each place near a change, in both haplotypes, at which a motif's leftmost base may lie."""
 
     haplotype: np.ndarray
     """Twice the change's number, and one more for its alternative."""
@@ -41,7 +41,7 @@ class SiteModel:
         known = geometry_of(model)
         self.window = resolve_window(known, window)
         motifs, own_offset = known.motifs, known.motif_offset
-        if motifs and SITES.get(site, motifs[0]) not in motifs:
+        if motifs and SITES.get(site, motifs[0]) != motifs[0]:
             raise ValueError(f"The {site} model was trained on {motifs[0]}, not on {SITES[site]}.")
         if motifs and offset not in (None, own_offset):
             raise ValueError(f"motif_offset={offset}, but the {site} model's is {own_offset}.")

@@ -195,6 +195,13 @@ def test_many_wrong_refs_are_an_error_and_a_few_are_not(genome):
     assert found.skipped == {"ref_differs_from_genome": n_wrong}
 
 
+def test_a_wrong_origin_is_noticed_where_all_variants_have_one_position(tmp_path):
+    oligos = {f"oligo{i}": random_dna(30, i) for i in range(40)}
+    table = as_table([(name, 15, bases[15], "ACGT") for name, bases in oligos.items()])
+    with pytest.raises(ValueError, match="of the first 40 positions"):
+        score_variants(Checksum(), write_genome(tmp_path, **oligos), table, window=9)
+
+
 def test_most_alleles_on_missing_contigs_are_an_error_unless_that_is_meant(genome):
     table = as_table([(name, 50, CONTIG[49], "AC") for name in ("chr1", "II", "III")])
     with pytest.raises(ValueError, match=r"'II', 'III'.*ignore_missing"):
@@ -313,6 +320,20 @@ def test_an_insert_that_was_refilled_to_its_length_has_the_change_of_its_indel()
         refilled = [mutant[100:300], mutant[-300:-100]]
         found = score_pairs(Checksum(), CONTIG[100:300], refilled, window=21)
         assert_array_equal(found.effect, expected_effects(CONTIG, [record] * 2, 21))
+
+
+@pytest.mark.parametrize("n_changed", [2, 3, 6, 10, 16])
+def test_bases_substituted_at_an_end_of_an_insert_are_a_change(n_changed):
+    window = n_changed + 1
+    pad = "N" * (window // 2)
+    for start in range(0, 300, 20):
+        ref = CONTIG[start : start + 80]
+        other = ref.translate(str.maketrans("ACGT", "CATG"))
+        alts = [other[:n_changed] + ref[n_changed:], ref[:-n_changed] + other[-n_changed:]]
+        found = score_pairs(Checksum(), ref, alts, window=window)
+        for effect, alt, at in zip(found.effect, alts, (0, 80 - n_changed), strict=True):
+            before, after = (checksum((pad + s)[at : at + window]) for s in (ref, alt))
+            assert effect == after - before
 
 
 def test_bad_pairs_are_named():

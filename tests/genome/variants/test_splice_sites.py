@@ -174,3 +174,11 @@ def test_a_model_that_records_no_motif_needs_its_geometry(tmp_path):
 def test_geometry_that_contradicts_a_model_is_an_error(model, options, error, message):
     with pytest.raises(error, match=message):
         score_pairs(model, [CONTIG], [CONTIG], **options)
+
+
+def test_an_acceptor_model_that_also_saw_gt_is_no_donor_model(tmp_path):
+    model, genome = Sites(("AG", "GT"), 9, 14), write_genome(tmp_path, chr1=CONTIG)
+    table = as_table(random_records(CONTIG, 3, 8, margin=70))
+    assert "acceptor_gain" in score_variants(model, genome, table).columns
+    with pytest.raises(ValueError, match="trained on AG, not on GT"):
+        score_variants({"donor": model}, genome, table)

@@ -47,7 +47,10 @@ class Background:
         ]
         contigs, *edges = np.array(sorted(spans), np.int64).reshape(-1, 3).T
         starts, ends = self._origins[contigs] + np.clip(edges, 0, self.lengths[contigs])
-        self._true_starts, self._true_ends = starts, np.maximum.accumulate(ends)
+        # Spans that overlap are merged, so that a stretch meets few, however they nest.
+        ends = np.maximum.accumulate(ends)
+        is_first = starts > np.append(-1, ends[:-1])[: len(starts)]
+        self._true_starts, self._true_ends = starts[is_first], ends[np.roll(is_first, -1)]
 
         origins = self._origins[[number[seqid] for seqid in positives.seqid]]
         order = np.argsort(origins + positives.site, kind="stable")

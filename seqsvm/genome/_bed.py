@@ -1,7 +1,8 @@
 """Read and write BED, as the GA4GH specification (version 1) defines it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from seqsvm.genome._tables import (
@@ -26,6 +27,7 @@ _PLUS_WORDS = {"1", "+1", "1.0", "plus", "forward", "fwd", "f", "0"}
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+(e[-+]?\d+)?|\.\d*|inf|nan?)", re.IGNORECASE)
 _OFFSET = re.compile(r"(-1|\d{1,18})(\.0)?")
 _THOUSANDS = re.compile(r"[\d\s]+\t\d{1,3}(\s\d{3})+")  # a start, and an end such as 1 200
+_COUNTS_FROM_ONE = "tables of MACS and of GRanges count from 1. Use a narrowPeak or BED file."
 _FRAME_COLUMNS = {
     "contig": ("chrom", "seqid", "chr", "chromosome", "contig", "seqname", "seqnames"),
     "start": ("start", "chromstart"),
@@ -63,7 +65,8 @@ def read_bed(bed: Any, *, summits: bool = False) -> list[Interval]:
         raise ValueError(f"{source} is empty: it holds no BED interval.")
     spans = [read_span(source, number, *fields[1:3]) for number, fields in rows]
     strands = _strands(source, rows)
-    positions = _summits(source, rows, spans) if summits else [None] * len(rows)
+    declared = _has_titles(bed) if source is FRAME else "narrowpeak" in Path(bed).name.lower()
+    positions = _summits(source, rows, spans, declared) if summits else [None] * len(rows)
     return [
         Interval(fields[0], *span, "".join(fields[_NAME:_SCORE]) or ".", strand, summit)
         for (_, fields), span, strand, summit in zip(rows, spans, strands, positions, strict=True)
@@ -79,9 +82,8 @@ def _file_rows(path: FilePath) -> Iterator[_Row]:
     for number, row in iter_rows(path):
         fields = _split(row)
         if len(fields) > 2 and is_header(fields[1], fields[2]):
-            if "abs_summit" in fields or fields[:4:3] == ["seqnames", "width"]:
-                cause = "tables of MACS and of GRanges count from 1. Use a narrowPeak or BED file."
-                raise fault(path, number, cause)
+            if _counts_from_one(fields):
+                raise fault(path, number, _COUNTS_FROM_ONE)
             continue
         if "\ufffd" in "".join(fields[:_SCORE]):
             raise fault(path, number, NOT_UTF8)
@@ -92,6 +94,10 @@ def _file_rows(path: FilePath) -> Iterator[_Row]:
                 expected = "expected a contig, a start and an end, separated by tabs or spaces"
                 raise wrong_format(path, number, row, expected)
         yield number, fields[: _SUMMIT + 2]
+
+
+def _counts_from_one(titles: Container[str]) -> bool:
+    return "abs_summit" in titles or ("seqnames" in titles and "width" in titles)
 
 
 def _split(row: str) -> list[str]:
@@ -110,13 +116,24 @@ def _has_strand(fields: list[str]) -> bool:
     return len(fields) > _STRAND and fields[_STRAND] in _STRAND_SIGNS
 
 
+def _has_titles(frame: Any) -> bool:
+    """Return False for a data frame that was read from a file without a header."""
+    labels = list(frame.columns)
+    return len(labels) < 3 or labels != list(range(len(labels)))
+
+
 def _frame_rows(frame: Any) -> Iterator[_Row]:
     """Yield the rows of a data frame as a BED file would have them."""
     labels = list(frame.columns)
-    if len(labels) > 2 and labels == list(range(len(labels))):  # read without a header
+    if not _has_titles(frame):
         yield from enumerate(map(list, zip(*(_texts(frame[c]) for c in labels), strict=True)))
         return
     spelled = {str(label).strip("# ").lower(): label for label in labels}
+    if _counts_from_one(spelled):
+        raise ValueError(
+            f"{FRAME}: {_COUNTS_FROM_ONE} Or subtract 1 from each start, and drop the column "
+            "abs_summit or width."
+        )
     columns = {}
     for role, names in _FRAME_COLUMNS.items():
         label = next((spelled[name] for name in names if name in spelled), None)
@@ -156,20 +173,24 @@ def _strands(source: FilePath, rows: list[_Row]) -> list[str]:
     return ["."] * len(rows)
 
 
-def _summits(source: FilePath, rows: list[_Row], spans: list[tuple[int, int]]) -> list[int | None]:
-    """Read column 10 of narrowPeak: the summit's offset from the start, or -1 for none."""
-    named = "narrowpeak" in str(source).lower().rpartition("/")[2]
+def _summits(
+    source: FilePath, rows: list[_Row], spans: list[tuple[int, int]], declared: bool
+) -> list[int | None]:
+    """Read column 10 of narrowPeak: the summit's offset from the start, or -1 for none.
+
+    Unless a file's name or a column's title has `declared` it, the values must show the format.
+    """
     summits: list[int | None] = []
     faults = []
     for (number, fields), (start, end) in zip(rows, spans, strict=True):
         text = fields[_SUMMIT] if len(fields) > _SUMMIT else ""
-        found = _OFFSET.fullmatch(text) if named or _is_peak(fields, start, end) else None
+        found = _OFFSET.fullmatch(text) if declared or _is_peak(fields, start, end) else None
         if found and (offset := int(found[1])) <= end - start:
             summits.append(None if offset < 0 else start + offset)
         else:
             faults.append((number, text))
     has_tenth = any(len(fields) > _SUMMIT for _, fields in rows)
-    if not has_tenth or (not named and len(faults) >= len(summits)):  # it is no narrowPeak
+    if not has_tenth or (not declared and len(faults) >= len(summits)):  # it is no narrowPeak
         return [None] * len(rows)
     if faults:
         number, text = faults[0]

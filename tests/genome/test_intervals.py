@@ -201,11 +201,15 @@ def test_intervals_as_a_data_frame(genome):
         assert interval_windows(genome, frame).to_frame().equals(expected)
     peaks = pd.DataFrame({"#chrom": "chr1", "start": 100, "end": 200, "peak": [10, None, -1]})
     assert interval_windows(genome, peaks, window=5).site.tolist() == [110, 150, 150]
+    with pytest.raises(ValueError, match="row 0: the summit must be an offset"):
+        interval_windows(genome, peaks.assign(peak=110), window=5)
     for frame, cause in [
         (shuffled.drop(columns="End"), "needs one column for the end.*'Strand'"),
         (shuffled.assign(Start=[0, None, 5]), "row 1: the start must be a whole number"),
         (shuffled.assign(Strand=1), "row 0: the strand must be"),
         (shuffled[:0], "is empty"),
+        (shuffled.assign(abs_summit=7), "count from 1"),
+        (shuffled.rename(columns={"Chromosome": "seqnames"}).assign(width=11), "count from 1"),
     ]:
         with pytest.raises(ValueError, match=f"The data frame.*{cause}"):
             interval_windows(genome, frame)

@@ -2,16 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import VotingClassifier
 from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import GroupKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from seqsvm import KmerEncoder, LeastSquaresSVC, PlattSVC, SoftVotingEnsemble, TwinSVC
+from seqsvm import KmerEncoder, LeastSquaresSVC, PlattSVC, SoftVotingEnsemble, TwinSVC, evaluate
 from seqsvm._folds import assign_folds, fold_keys, row_keys
 from seqsvm.datasets import load_splice_junctions
+from seqsvm.presets import ThresholdVotingEnsemble
 from tests.svm.oracles import blobs, platt_line
 
 X, y = blobs(150)
@@ -92,3 +95,26 @@ def test_copies_share_an_inner_fold_however_they_are_spelt_or_named():
         first, copy, other = fold_keys(rows, None)
         assert first == copy != other
     assert len(set(fold_keys(["hello", "world"], None))) == 2
+
+
+@pytest.mark.parametrize("member", [PlattSVC(), LeastSquaresSVC()])
+def test_a_single_group_is_still_calibrated_on_held_out_rows(member):
+    model, groups = SoftVotingEnsemble([("a", member)]), np.arange(150) // 75
+    train, test = groups == 0, groups == 1
+    expected = clone(model).fit(X[train], y[train]).predict_proba(X[test])
+    found = clone(model).fit(X[train], y[train], groups[train]).predict_proba(X[test])
+    np.testing.assert_allclose(found, expected)
+    shared = evaluate(model, X, y, cv=GroupKFold(2), groups=groups).class_scores[test]
+    np.testing.assert_allclose(shared, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", [SoftVotingEnsemble, ThresholdVotingEnsemble])
+def test_shared_fits_break_a_tie_as_predict_does(kind):
+    model = kind([("blind", DummyClassifier(strategy="uniform"))])
+    assert set(evaluate(model, X, y).y_pred) == set(model.fit(X, y).predict(X))
+
+
+@pytest.mark.parametrize("n_labels", [20, 300])
+def test_groups_of_another_length_are_refused(n_labels):
+    with pytest.raises(ValueError, match="one label for each of the 150 rows"):
+        SoftVotingEnsemble([("a", TwinSVC())]).fit(X, y, np.arange(n_labels))

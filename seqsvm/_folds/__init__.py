@@ -1,6 +1,13 @@
 """Which rows belong together, and in which fold: copies, groups, and outer and inner folds."""
 
-from seqsvm._folds.copies import components, copy_numbers, first_rows, join, number_by_appearance
+from seqsvm._folds.copies import (
+    check_groups,
+    components,
+    copy_numbers,
+    first_rows,
+    join,
+    number_by_appearance,
+)
 from seqsvm._folds.drawn import InnerFolds, draw_folds
 from seqsvm._folds.groups import fit_with_groups, heeds_groups, inner_groups
 from seqsvm._folds.hashed import (
@@ -18,6 +25,7 @@ __all__ = [
     "InnerFolds",
     "as_rows",
     "assign_folds",
+    "check_groups",
     "components",
     "copy_numbers",
     "draw_folds",

@@ -31,8 +31,8 @@ _ALPHABETS = np.array([[0, 1, 2, 3, UNKNOWN], [0, 3, 1, 2, UNKNOWN], [0, 1, 3, 2
 def copy_numbers(X: Any) -> np.ndarray:
     """Return a number for each row, shared by copies of a sequence on either strand.
 
-    A table with sequence columns is judged by those. Other rows are copies if they are equal,
-    unless their features are so coarse that unrelated sequences would agree by chance.
+    A table with sequence columns is judged by those. Other rows are copies if they are equal but
+    for their names, unless their features are so coarse that unrelated ones would agree by chance.
     """
     table = as_table(X)
     if not all(table.shape):
@@ -41,8 +41,13 @@ def copy_numbers(X: Any) -> np.ndarray:
         return _numeric_copies(table)
     if columns := sequence_columns(table):
         return columns[-1][1]
-    table = table.astype(str)
+    is_name = [isinstance(column[0], str) and _all_differ(column) for column in table.T]
+    table = table[:, np.logical_not(is_name)].astype(str)
     return _unless_by_chance(number_by_appearance(map(tuple, table.tolist())), table.T)
+
+
+def _all_differ(column: np.ndarray) -> bool:
+    return len(set(map(str, column))) == len(column)
 
 
 def sequence_columns(table: np.ndarray) -> list[tuple[list[str], np.ndarray]]:
@@ -58,10 +63,14 @@ def sequence_columns(table: np.ndarray) -> list[tuple[list[str], np.ndarray]]:
         length, dna = np.median(list(map(len, sample))), 2 * sum(map(is_dna, sample)) > len(sample)
         if alone or (dna and length >= _SHORTEST_SEQUENCE):
             texts = as_texts(column)
-            numbers = number_by_appearance(content_keys(texts).tolist())
+            keys = content_keys(texts).tolist()
             if alone:  # other text is a document, unless it has as few values as a category
+                numbers = number_by_appearance(keys)
                 return [(texts, numbers)] if dna or (numbers.max() + 1) ** 2 > n_rows else []
-            columns.append((texts, numbers, length))
+            # A missing value, however it is spelled, ties its row to no other.
+            for row in np.flatnonzero(np.fromiter(map(len, texts), int) < _SHORTEST_SEQUENCE):
+                keys[row] = -1 - row
+            columns.append((texts, number_by_appearance(keys), length))
     copies, longest, chosen = np.arange(n_rows), 0.0, []
     for texts, numbers, length in sorted(columns, key=lambda c: -c[1].max() * c[2]):
         sizes = np.bincount(tied := join(copies, numbers))
@@ -127,6 +136,21 @@ def _unless_by_chance(copies: np.ndarray, columns: Iterable[np.ndarray]) -> np.n
             if possible_rows > n_rows**2:
                 return copies
     return np.arange(n_rows)
+
+
+def check_groups(groups: Any, n_rows: int) -> np.ndarray | None:
+    """Return a label for each row, or None. Where text and numbers mix, 22 and "22" are one."""
+    if groups is None:
+        return None
+    labels = np.asarray(groups)
+    if labels.shape not in [(n_rows,), (n_rows, 1)]:
+        raise ValueError(
+            f"groups must have one label for each of the {n_rows} rows; got shape {labels.shape}."
+        )
+    labels = labels.ravel()
+    if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+        return np.array(list(map(str, labels)), object)
+    return labels
 
 
 def join(copies: np.ndarray, groups: np.ndarray | None) -> np.ndarray:

@@ -13,7 +13,7 @@ from sklearn.model_selection import (
     check_cv,
 )
 
-from seqsvm._folds.copies import copy_numbers, first_rows, join
+from seqsvm._folds.copies import check_groups, copy_numbers, first_rows, join
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -49,7 +49,8 @@ class InnerFolds(BaseCrossValidator):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the row numbers of each training and test set."""
-        copies, groups = copy_numbers(X), None if groups is None else np.asarray(groups)
+        copies = copy_numbers(X)
+        groups = check_groups(groups, len(copies))
         units, plain = join(copies, groups), check_cv(self.n_splits, y, classifier=self.stratify)
         first = first_rows(units)
         if len(first) < min(plain.n_splits, len(units)):

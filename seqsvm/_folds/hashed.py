@@ -28,9 +28,10 @@ def fold_keys(X: Any, groups: Any) -> np.ndarray:
     """Return the hash that decides each row's inner fold: of its group, or else of its content.
 
     Both strands of a sequence have one key. In a table, the longest sequence column decides.
+    A single group counts as none, since it would leave no row to hold out.
     """
-    if groups is not None:
-        return text_keys(np.asarray(groups).tolist())
+    if groups is not None and np.ptp(keys := text_keys(np.asarray(groups).tolist())):
+        return keys
     if isinstance(X, Codes):
         return sequence_keys(X)
     if is_numeric(table := as_table(X)):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -21,12 +22,15 @@ from seqsvm.reuse import (
     value_key,
 )
 
+Winners = Callable[[np.ndarray, np.ndarray], np.ndarray]  # labels, from probabilities and classes
+
 
 def predict_votes(
     members: Sequence[Member],
     candidates: Sequence[Candidate],
     study: Study,
     weights_of: Callable[[Candidate], list[float]],
+    winners: Winners,
 ) -> list[list[Outcome] | None]:
     """Predict each member once for each of its own parameters, whatever the others' are."""
     names, weights = {member.name for member in members}, {}
@@ -39,7 +43,10 @@ def predict_votes(
         for member in members
     ]
     outcomes = {
-        number: [_average(each, weights[number], study.methods) for each in zip(*rows, strict=True)]
+        number: [
+            _average(each, weights[number], study.methods, winners)
+            for each in zip(*rows, strict=True)
+        ]
         for number, rows in zip(weights, zip(*by_member, strict=True), strict=True)
         # A member that lost its probabilities in the fit needs a calibration.
         if all(isinstance(o, Exception) or o.outputs for row in rows for o in row)
@@ -52,12 +59,14 @@ def _keeps_members(names: set[str], name: str, value: Any) -> bool:
     return name == "weights" or (part in names and bool(own) and not hasattr(value, "fit"))
 
 
-def _average(outcomes: Sequence[Any], weights: list[float], methods: Sequence[str]) -> Outcome:
+def _average(
+    outcomes: Sequence[Any], weights: list[float], methods: Sequence[str], winners: Winners
+) -> Outcome:
     if errors := [outcome for outcome in outcomes if isinstance(outcome, Exception)]:
         return errors[0]
     mean = np.average([o.outputs["predict_proba"] for o in outcomes], axis=0, weights=weights)
     classes = outcomes[0].classes
-    answers = {"predict_proba": mean, "predict": classes[mean.argmax(axis=1)]}
+    answers = {"predict_proba": mean, "predict": winners(mean, classes)}
     outputs = {name: answers[name] for name in methods if name in answers}
     return SplitOutputs(classes, outputs, sum(outcome.seconds for outcome in outcomes))
 
@@ -85,7 +94,11 @@ def _calibrated(
 ) -> list[list[Outcome]]:
     """Treat the inner folds of every split as further splits of the same rows."""
     y, keys = np.asarray(study.y).ravel(), fold_keys(study.X, study.groups)
-    inner = [calibration_splits(train, keys, y) for train, _ in study.splits]
+    by_content = cache(partial(fold_keys, study.X, None))  # for training rows of a single group
+    inner = [
+        calibration_splits(train, keys if np.ptp(keys[train]) else by_content(), y)
+        for train, _ in study.splits
+    ]
     splits = [s for outer, own in zip(study.splits, inner, strict=True) for s in (outer, *own)]
     wider = study.derive(
         "calibration", splits=splits, methods=("decision_function", "predict_proba")

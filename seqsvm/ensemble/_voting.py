@@ -9,7 +9,7 @@ from sklearn.utils import Bunch, Tags, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
-from seqsvm._folds import fold_keys
+from seqsvm._folds import check_groups, fold_keys
 from seqsvm._runtime.weights import check_weights
 from seqsvm._runtime.workers import Workers
 from seqsvm.ensemble._calibration import calibrate, calibration_splits, to_probabilities
@@ -98,7 +98,7 @@ class SoftVotingEnsemble(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_class_labels(y)
         check_classification_targets(y)
-        groups = None if groups is None else np.asarray(groups)
+        groups = check_groups(groups, len(y))
         weights = None if sample_weight is None else check_weights(sample_weight, len(y))
         # Rows of weight zero are absent, from the classes too; a kernel matrix has to stay square.
         if weights is not None and not weights.all() and not get_tags(self).input_tags.pairwise:
@@ -164,8 +164,11 @@ class SoftVotingEnsemble(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         ndarray of shape (n_samples,)
             Labels from ``classes_``.
         """
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
+        return self._winners(self.predict_proba(X), self.classes_)
+
+    @staticmethod
+    def _winners(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        return classes[probabilities.argmax(axis=1)]
 
     def predict_splits(
         self, candidates: Sequence[Candidate], study: Study
@@ -176,7 +179,8 @@ class SoftVotingEnsemble(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             members = voting_members(self.estimators, params.get("weights", self.weights))
             return [member.weight for member in members]
 
-        return predict_votes(voting_members(self.estimators, None), candidates, study, weights_of)
+        members = voting_members(self.estimators, None)
+        return predict_votes(members, candidates, study, weights_of, self._winners)
 
     @property
     def named_estimators_(self) -> Bunch:

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from sklearn.utils import indexable
 from sklearn.utils.validation import column_or_1d
 
-from seqsvm._folds import assign_folds, fold_keys, inner_splits
+from seqsvm._folds import assign_folds, check_groups, fold_keys, inner_splits
 from seqsvm._runtime.weights import check_weights
 from seqsvm._solvers.sigmoid import fit_sigmoids
 from seqsvm.ensemble import SoftVotingEnsemble
@@ -65,7 +65,7 @@ class ThresholdVotingEnsemble(SoftVotingEnsemble):
         """
         super().fit(X, y, groups, sample_weight)
         y = column_or_1d(y)
-        weights = check_weights(sample_weight, len(y))
+        groups, weights = check_groups(groups, len(y)), check_weights(sample_weight, len(y))
         self.threshold_ = 0.5 if len(self.classes_) == 2 else None
         if not _is_unbalanced(y, weights):
             return self
@@ -76,7 +76,6 @@ class ThresholdVotingEnsemble(SoftVotingEnsemble):
         n_folds = int(np.ceil(len(masks) * _ENOUGH_RARE_ROWS / np.bincount(labels[rows]).min()))
         splits = [(rows[train], rows[test]) for train, test in masks[:n_folds]]
         params = {} if sample_weight is None else {"sample_weight": weights}
-        groups = None if groups is None else np.asarray(groups)
         study = Study(X, y, splits, ("predict_proba",), groups, fit_params=params)
         votes = []
         for outcome in predict_splits(SoftVotingEnsemble(**self.get_params(False)), [{}], study)[0]:
@@ -86,11 +85,8 @@ class ThresholdVotingEnsemble(SoftVotingEnsemble):
 
         # The labels of a rare class are few, and calibrated probabilities steady them.
         vote, tested = np.concatenate(votes), np.concatenate([test for _, test in splits])
-        labels, weights, log_odds = (
-            labels[tested],
-            weights[tested],
-            logit(vote, dtype=float).clip(-30, 30),
-        )
+        labels, weights = labels[tested], weights[tested]
+        log_odds = logit(vote, dtype=float).clip(-30, 30)
         slope, intercept = fit_sigmoids(log_odds[None], labels == 1, weights[None])
         self.threshold_ = best_threshold(
             vote, (labels + expit(slope * log_odds + intercept)) / 2, weights
@@ -119,6 +115,11 @@ class ThresholdVotingEnsemble(SoftVotingEnsemble):
         if any(_is_unbalanced(y[train], np.ones(len(train))) for train, _ in study.splits):
             return [None] * len(candidates)
         return super().predict_splits(candidates, study)
+
+    @staticmethod
+    def _winners(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """Return the labels of a shared fit, whose threshold is one half."""
+        return predict_by_threshold(probabilities, classes, 0.5 if len(classes) == 2 else None)
 
 
 def _is_unbalanced(y: np.ndarray, weights: np.ndarray) -> bool:

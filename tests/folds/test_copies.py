@@ -45,6 +45,10 @@ def test_copies_are_found_on_either_strand_and_in_any_text(X):
     [
         {"barcode": column(300, 12)},
         {"barcode": column(300, 40)},
+        *(
+            {"barcode": [gone if i % 5 == 0 else s for i, s in enumerate(column(300, 40))]}
+            for gone in (None, "", "NA")
+        ),
         {"reused_barcode": column(150, 10)},
         {"barcode": column(300, 12), "primer": column(1, 25)},
         {"primer": column(4, 25), "adapter": column(1, 90), "allele": column(4, 1)},
@@ -59,6 +63,13 @@ def test_other_dna_columns_neither_hide_copies_nor_chain_rows(others):
 def test_a_small_frame_whose_barcodes_are_as_long_as_its_sequences():
     frame = pd.DataFrame({"barcode": ORIGINALS[40:], "sequence": ORIGINALS[:10] * 6})
     assert np.array_equal(copy_numbers(frame), np.arange(60) % 10)
+
+
+def test_a_column_of_names_does_not_hide_equal_features():
+    features = pd.DataFrame(np.random.default_rng(1).normal(size=(100, 4))[EXPECTED])
+    frame = features.assign(name=[f"row {i}" for i in range(300)], tissue="gut")
+    assert np.array_equal(copy_numbers(frame), EXPECTED)
+    assert np.array_equal(copy_numbers(frame[["name", "tissue"]]), np.arange(300))
 
 
 def test_few_sequences_with_many_barcodes_each():

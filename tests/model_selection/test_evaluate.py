@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from sklearn import model_selection as ms
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -15,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from seqsvm import KmerEncoder, evaluate
+from seqsvm import KmerEncoder, PSOSearchCV, evaluate
 from seqsvm.encoders import MarkovEncoder
 from seqsvm.exceptions import MemoryLimitError
 from seqsvm.metrics import measure
@@ -302,3 +304,28 @@ def test_random_labels_give_chance_despite_barcodes_and_reverse_complements(cv):
     assert result.roc_auc < 0.65
     leaky = evaluate(model, frame, y, cv=ms.KFold(3))
     assert (leaky.roc_auc, leaky.n_copies_in_training) == (1, 180)
+
+
+def test_the_report_on_many_classes_holds_the_scores_once():
+    result = evaluate(DummyClassifier(), np.arange(3000.0)[:, None], np.arange(3000) % 60)
+    tracemalloc.start()
+    repr(result)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * result.class_scores.nbytes
+
+
+def test_chromosomes_that_pandas_read_as_numbers_and_as_text():
+    names = [str(1 + i % 9) for i in range(54)] + ["X"] * 6
+    mixed = pd.Series([*map(int, names[:30]), *names[30:]], dtype=object)
+    search = PSOSearchCV(SVC(), {"C": [0.1, 1, 10]}, max_iter=1, cv=2, random_state=0)
+    found, expected = (evaluate(search, X, Y, cv=2, groups=each) for each in (mixed, names))
+    assert np.array_equal(found.groups, expected.groups)
+    assert np.array_equal(found.y_score, expected.y_score)
+    scores = [search.fit(X, Y, each).best_score_ for each in (mixed, mixed.to_frame(), names)]
+    assert len(set(scores)) == 1
+
+
+def test_measured_values_in_an_object_array_are_no_classes():
+    found, expected = (next(SequenceKFold().split(X, X[:, 0].astype(t))) for t in (object, float))
+    assert np.array_equal(found[1], expected[1])

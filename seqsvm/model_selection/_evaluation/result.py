@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -209,9 +210,10 @@ class Evaluation:
         return None if self.classes is None else focus_of(self.classes, self.pos_label)
 
     @cached_property
-    def _repeats(self) -> list[np.ndarray]:
-        """The places of each repeat's predictions."""
-        return np.split(np.arange(len(self.rows)), np.flatnonzero(np.diff(self.repeat)) + 1)
+    def _repeats(self) -> list[slice]:
+        """Each repeat's predictions. Slices copy nothing, so `per_class` shares the scores."""
+        ends = [0, *np.flatnonzero(np.diff(self.repeat)) + 1, len(self.rows)]
+        return [slice(*span) for span in pairwise(ends)]
 
     def _metric(self, metric: str | None) -> str:
         if metric is None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqsvm._folds import as_rows, copy_numbers, join
+from seqsvm._folds import as_rows, check_groups, copy_numbers, join
 from seqsvm.metrics import as_labels, as_values, as_vector, check_class_labels
 
 _MOST_STRATA = 10
@@ -41,7 +41,7 @@ def check_sample(X: Any, y: Any, groups: Any, regression: bool | None = None) ->
     for name, values in [("y", y), ("groups", groups)]:
         if values is not None and len(values) != n_rows:
             raise ValueError(f"X has {n_rows} rows, but {name} has {len(values)}.")
-    copies = copy_numbers(X)
+    groups, copies = check_groups(groups, n_rows), copy_numbers(X)
     units = join(copies, groups)
     if regression:
         return Sample(X, y, groups, None, _bands(y, units), copies, units)
@@ -54,6 +54,7 @@ def check_sample(X: Any, y: Any, groups: Any, regression: bool | None = None) ->
 
 def _holds_values(y: np.ndarray) -> bool:
     """Return whether `y` has fractions, or many numbers of which some are rare."""
+    y = np.array(y.tolist()) if y.dtype == object else y
     if y.dtype.kind not in "iuf":
         return False
     values, counts = np.unique(y, return_counts=True)

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from seqsvm._folds import assign_folds, fold_keys, inner_splits
+from seqsvm._folds import assign_folds, check_groups, fold_keys, inner_splits
 from seqsvm._runtime.parameters import check_choice, check_integer, check_positive
 from seqsvm._runtime.threads import blocks
 from seqsvm._sequence import UNKNOWN, Codes, encode
@@ -109,7 +109,8 @@ class SpliceSiteClassifier(ClassifierMixin, BaseEstimator):
         windows = _as_windows(sequences, parts.length)
         check_class_labels(y := column_or_1d(y, warn=True))
         check_classification_targets(y)
-        check_consistent_length(windows, y, groups)
+        check_consistent_length(windows, y)
+        groups = check_groups(groups, len(y))
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) != 2:
             raise ValueError(

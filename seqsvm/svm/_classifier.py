@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
+from seqsvm._runtime.memory import require_memory
 from seqsvm._runtime.parameters import check_positive
 from seqsvm.metrics import check_class_labels
 from seqsvm.svm._inputs import TrainingSet
@@ -79,7 +80,7 @@ class KernelClassifier(ClassifierMixin, SharingMachine):
         ndarray of shape (n_samples,) or (n_samples, n_classes)
             With two classes, above zero for ``classes_[1]``; with more, a score for each class.
         """
-        return self._answer("decision_function", self._checked_outputs(X), self.classes_)
+        return self._predict("decision_function", X)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the class with the highest score.
@@ -94,7 +95,7 @@ class KernelClassifier(ClassifierMixin, SharingMachine):
         ndarray of shape (n_samples,)
             Labels from ``classes_``.
         """
-        return self._answer("predict", self._checked_outputs(X), self.classes_)
+        return self._predict("predict", X)
 
     def _answer(self, method: str, outputs: np.ndarray, classes: Any) -> np.ndarray:
         margins = self._margins(outputs)
@@ -121,13 +122,19 @@ class KernelClassifier(ClassifierMixin, SharingMachine):
                 "a classifier needs at least two."
             )
         class_weights = self._class_weights(classes, np.bincount(labels, data.weights))
-        solved = []
+        solved: list[Functions] = []
         for pair in split_into_pairs(space, data, labels, class_weights):
             functions = self._solve_pair(pair)
             if not isinstance(space, ColumnSpace):  # the basis is all rows, and the pair has some
                 coefficients = np.zeros((len(labels), len(functions.intercepts)))
                 coefficients[pair.index] = functions.coefficients
                 functions = functions._replace(coefficients=coefficients)
+            if not solved:  # the first pair shows the size of each, and joining copies them all
+                require_memory(
+                    functions.coefficients.nbytes * len(classes) * (len(classes) - 1),
+                    f"A function for each pair of {len(classes):,} classes",
+                    "Merge classes, or set a low n_components.",
+                )
             solved.append(functions)
         self.classes_ = classes
         return Functions.joined(solved)

@@ -13,9 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from seqsvm._folds import check_groups
 from seqsvm._runtime.parameters import check_integer
 from seqsvm._runtime.progress import clock
-from seqsvm._runtime.threads import one_thread
+from seqsvm._runtime.threads import blocks, one_thread
 from seqsvm._runtime.weights import check_weights
 from seqsvm._sequence import as_records, encode
 from seqsvm._solvers.matrices import DenseMatrix, ImplicitMatrix
@@ -32,7 +33,7 @@ from seqsvm.kernels import (
     RBFKernel,
     has_feature_terms,
 )
-from seqsvm.svm._inputs import TrainingSet, holds_text
+from seqsvm.svm._inputs import TrainingSet, count_rows, holds_text
 from seqsvm.svm._landmarks import choose_landmarks
 from seqsvm.svm._plan import Needs, Plan, plan_fit
 from seqsvm.svm._sources import Source
@@ -42,6 +43,7 @@ KernelSpec = str | Kernel | Callable[[Any, Any], Any]
 
 _ACCEPTED_VIOLATION = 1e-3
 _FEW_ROWS = 300
+_OUTPUTS_AT_ONCE = 2**23
 _EXPANSION_ATTRIBUTES = ("coef_", "support_", "support_vectors_", "dual_coef_")
 
 
@@ -68,6 +70,10 @@ class KernelMachine(BaseEstimator, ABC):
     def _solve(self, space: Space, data: TrainingSet) -> Functions:
         """Return the functions on the space's basis."""
 
+    @abstractmethod
+    def _answer(self, method: str, outputs: np.ndarray, classes: Any) -> np.ndarray:
+        """Return the result of a prediction method, given `_outputs` and the fit's classes."""
+
     def _strata(self, y: np.ndarray) -> np.ndarray:
         """Return a number for each row; landmarks are drawn from each number in turn."""
         return np.zeros(len(y), np.intp)
@@ -76,16 +82,17 @@ class KernelMachine(BaseEstimator, ABC):
         for name in ("intercept_", "n_features_in_"):  # a failed fit must not pass for the last one
             self.__dict__.pop(name, None)
         self._check_parameters()
-        data = self._check_training_data(X, y, sample_weight, groups)
-        is_small = len(data.y) <= _FEW_ROWS and not self._takes_sequences(X)
+        kernel = self._make_kernel(X)
+        data = self._check_training_data(kernel, X, y, sample_weight, groups)
+        is_small = len(data.y) <= _FEW_ROWS and not kernel.takes_sequences
         with one_thread() if is_small else clock(f"Fitting {type(self).__name__}"):
-            violations = self._fit_checked(Source(data, np.arange(len(data.y))))
+            violations = self._fit_checked(kernel, Source(data, np.arange(len(data.y))))
         self._warn_unless_optimal(violations)
 
-    def _fit_checked(self, source: Source) -> np.ndarray:
+    def _fit_checked(self, kernel: Kernel, source: Source) -> np.ndarray:
         """Set the fitted attributes, and return each function's largest KKT violation."""
         data = source.data
-        kernel, rows, plan = self._plan(source)
+        kernel, rows, plan = self._plan(kernel, source)
         plan.require_memory(type(self).__name__, len(rows))
 
         space: Space
@@ -114,16 +121,13 @@ class KernelMachine(BaseEstimator, ABC):
         self._link_expansion(rows[used] if basis is data.X and kernel.takes_sequences else None)
         return violations
 
-    def _plan(self, source: Source) -> tuple[Kernel, Any, Plan]:
+    def _plan(self, kernel: Kernel, source: Source) -> tuple[Kernel, Any, Plan]:
         """Return the kernel for these rows, the rows as it takes them, and the way to fit them."""
         data = source.data
-        kernel = self._make_kernel(data.X).fitted_to(data.X, data.weights)
+        kernel = kernel.fitted_to(data.X, data.weights)
         rows = source.rows(kernel)
-        return (
-            kernel,
-            rows,
-            plan_fit(self._needs, kernel, data.X, rows, self._n_landmarks(len(rows))),
-        )
+        plan = plan_fit(self._needs, kernel, data.X, rows, self._n_landmarks(len(rows)))
+        return kernel, rows, plan
 
     def require_memory_to_fit(self, X: Any) -> None:
         """Raise `MemoryLimitError` if a fit on `X` would not fit in memory; fit nothing.
@@ -133,9 +137,11 @@ class KernelMachine(BaseEstimator, ABC):
         X : array-like, sparse matrix or sequences
             The training rows.
         """
-        X = clone(self)._check_rows(X, reset=True)
-        ones = np.ones(len(X) if self._takes_sequences(X) else X.shape[0])
-        *_, plan = self._plan(Source(TrainingSet(X, ones, ones, None), np.arange(len(ones))))
+        kernel = self._make_kernel(X)
+        X = clone(self)._check_rows(kernel, X, reset=True)
+        ones = np.ones(count_rows(X))
+        source = Source(TrainingSet(X, ones, ones, None), np.arange(len(ones)))
+        *_, plan = self._plan(kernel, source)
         plan.require_memory(type(self).__name__, len(ones))
 
     def _make_kernel(self, X: Any) -> Kernel:
@@ -161,11 +167,6 @@ class KernelMachine(BaseEstimator, ABC):
             )
         return kernels[self.kernel]
 
-    def _takes_sequences(self, X: Any) -> bool:
-        if isinstance(self.kernel, Kernel):
-            return self.kernel.takes_sequences
-        return callable(self.kernel) and holds_text(X)
-
     def _n_landmarks(self, n_rows: int) -> int | None:
         most_exact = check_integer("max_exact_rows", self.max_exact_rows, 0)
         if self.n_components is None or self.kernel == "precomputed":  # that matrix is at hand
@@ -173,9 +174,8 @@ class KernelMachine(BaseEstimator, ABC):
         count = check_integer("n_components", self.n_components)
         return count if n_rows > max(count, most_exact) else None
 
-    def _check_rows(self, X: Any, reset: bool) -> Any:
+    def _check_rows(self, kernel: Kernel, X: Any, reset: bool) -> Any:
         """Return base codes, or numeric features as the kernel takes them."""
-        kernel = self._make_kernel(X) if reset else self.kernel_
         if kernel.takes_sequences:
             return encode(X)
         if holds_text(X):
@@ -196,18 +196,16 @@ class KernelMachine(BaseEstimator, ABC):
             X.sum_duplicates()
         return X
 
-    def _check_training_data(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> TrainingSet:
+    def _check_training_data(
+        self, kernel: Kernel, X: Any, y: Any, sample_weight: Any, groups: Any
+    ) -> TrainingSet:
         y = self._check_targets(validate_data(self, y=y))
-        X = self._check_rows(X, reset=True)
-        n_rows = len(X) if self._takes_sequences(X) else X.shape[0]
-        groups = None if groups is None else np.asarray(groups)
-        for name, values in (("y", y), ("groups", groups)):
-            if values is not None and values.shape != (n_rows,):
-                raise ValueError(
-                    f"{name} must have one label for each of the {n_rows} rows; got shape "
-                    f"{values.shape}."
-                )
-        return TrainingSet(X, y, check_weights(sample_weight, n_rows), groups)
+        X = self._check_rows(kernel, X, reset=True)
+        if y.shape != (n_rows := count_rows(X),):
+            raise ValueError(
+                f"y must have one label for each of the {n_rows} rows; got shape {y.shape}."
+            )
+        return TrainingSet(X, y, check_weights(sample_weight, n_rows), check_groups(groups, n_rows))
 
     def _store(
         self, kernel: Kernel, basis: Any, coefficients: np.ndarray, intercepts: np.ndarray
@@ -252,9 +250,22 @@ class KernelMachine(BaseEstimator, ABC):
         """Return the value of each function (columns) on checked rows."""
         return self._expansion()(X) + self.intercept_
 
-    def _checked_outputs(self, X: Any) -> np.ndarray:
+    def _predict(self, method: str, X: Any) -> np.ndarray:
+        """Return the result of a prediction method."""
         check_is_fitted(self, "intercept_")
-        return self._outputs(self._check_rows(X, reset=False))
+        X, classes = self._check_rows(self.kernel_, X, reset=False), getattr(self, "classes_", None)
+        # Many classes have far more pairs than a row's answer has values.
+        bands = blocks(count_rows(X), _OUTPUTS_AT_ONCE // len(self.intercept_))
+        if len(bands) < 2:
+            return self._answer(method, self._outputs(X), classes)
+        answers = []
+        for band in bands:
+            try:
+                answers.append(self._answer(method, self._outputs(X[band]), classes))
+            except ValueError as error:
+                error.add_note(f"Rows are counted from row {band.start:,} of X.")
+                raise
+        return np.concatenate(answers)
 
     def _warn_unless_optimal(self, violations: np.ndarray) -> None:
         if not (worst := violations.max()) <= _ACCEPTED_VIOLATION:

@@ -102,7 +102,7 @@ class PlattSVC(SinglePlaneClassifier):
         ndarray of shape (n_samples, n_classes)
             Columns in the order of ``classes_``.
         """
-        return self._answer("predict_proba", self._checked_outputs(X), self.classes_)
+        return self._predict("predict_proba", X)
 
     def _solve_pair(self, pair: Pair) -> Functions:
         return pair.space.solve(lambda K: solve_platt(K, *self._terms(pair)))

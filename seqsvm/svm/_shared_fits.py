@@ -3,16 +3,15 @@
 import copy
 import time
 import traceback
-from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
 
 from seqsvm._folds import heeds_groups
 from seqsvm._runtime.threads import blocks, thread_count
-from seqsvm.kernels import Kernel
+from seqsvm.kernels import Kernel, has_feature_terms
 from seqsvm.reuse import Candidate, Dataset, Outcome, Split, SplitOutputs, Study, configured
 from seqsvm.svm._inputs import TrainingSet
 from seqsvm.svm._machine import KernelMachine
@@ -34,10 +33,6 @@ Fits = list[SplitFit | Exception]
 class SharingMachine(KernelMachine):
     """A kernel machine with the shortcut that its subclasses may declare as ``predict_splits``."""
 
-    @abstractmethod
-    def _answer(self, method: str, outputs: np.ndarray, classes: Any) -> np.ndarray:
-        """Return the result of a prediction method, given `_outputs` and the fit's classes."""
-
     def _predict_splits(
         self, candidates: Sequence[Candidate], study: Study
     ) -> list[list[Outcome] | None]:
@@ -48,7 +43,7 @@ class SharingMachine(KernelMachine):
                 model = configured(self, params)
                 model._check_parameters()
                 if model._can_share(study):
-                    model._training_set(study.dataset)
+                    model._kernel_and_rows(study.dataset)
                     models[number] = model
             except ValueError:  # plain fits then report it, for the splits that it concerns
                 continue
@@ -63,12 +58,13 @@ class SharingMachine(KernelMachine):
         own_kernel = isinstance(self.kernel, Kernel) or self.kernel in ("rbf", "linear")
         return own_kernel and study.fit_params.keys() <= {"sample_weight"}
 
-    def _training_set(self, data: Dataset) -> TrainingSet:
-        """Return all rows, checked."""
+    def _kernel_and_rows(self, data: Dataset) -> tuple[Kernel, TrainingSet]:
+        """Return the unfitted kernel, and all rows, checked for it."""
+        kernel = self._make_kernel(data.X)
         groups = data.groups if data.groups is not None and heeds_groups(self) else None
-        given = data.X, data.y, data.fit_params.get("sample_weight"), groups
-        key = "checked", type(self.kernel).__name__, self._takes_sequences(data.X), groups is None
-        return data.memo(key, lambda: clone(self)._check_training_data(*given))
+        given = kernel, data.X, data.y, data.fit_params.get("sample_weight"), groups
+        key = "checked", kernel.takes_sequences, has_feature_terms(kernel), groups is None
+        return kernel, data.memo(key, lambda: clone(self)._check_training_data(*given))
 
     def _fit_splits(self, models: Sequence[Self], study: Study) -> list[Fits]:
         """Return ``fits[model][split]``."""
@@ -95,9 +91,9 @@ class SharingMachine(KernelMachine):
         for template, (train, test) in jobs:
             started, model = time.perf_counter(), copy.copy(template)
             try:
-                whole = model._training_set(data)
+                kernel, whole = model._kernel_and_rows(data)
                 source = SharedSource(whole, train, data) if shares else Source(whole, train)
-                violations = model._fit_checked(source)
+                violations = model._fit_checked(kernel, source)
                 outputs, classes = model._outputs(whole.X[test]), getattr(model, "classes_", None)
                 fits.append(SplitFit(classes, outputs, violations, time.perf_counter() - started))
             except Exception as error:  # the caller decides whether one failed fit ends the study

@@ -76,10 +76,10 @@ class SinglePlaneClassifier(KernelClassifier):
 
     def _jackknife(self, dataset: Dataset, omissions: Omissions) -> dict[int, SplitFit]:
         """Return the fits that follow from the solution on all rows, by their splits' numbers."""
-        started, data = time.perf_counter(), self._training_set(dataset)
+        started = time.perf_counter()
+        kernel, data = self._kernel_and_rows(dataset)
         n_rows = len(data.y)
         try:
-            kernel = self._make_kernel(data.X)
             # Both the kernel and the basis must stay as they are when rows are taken out.
             if kernel.depends_on_rows or self._n_landmarks(n_rows) or not data.weights.all():
                 return {}
@@ -87,10 +87,8 @@ class SinglePlaneClassifier(KernelClassifier):
                 return {}
             classes, labels = np.unique(data.y, return_inverse=True)
             by_weights = self._group_by_class_weights(classes, labels, data.weights, omissions)
-            kernel, source = (
-                kernel.fitted_to(data.X),
-                SharedSource(data, np.arange(n_rows), dataset),
-            )
+            kernel = kernel.fitted_to(data.X)
+            source = SharedSource(data, np.arange(n_rows), dataset)
             space = RowSpace(kernel, DenseMatrix(K := source.gram(kernel, source.rows(kernel))))
         except ValueError:  # each real fit then succeeds or fails in its own right
             return {}

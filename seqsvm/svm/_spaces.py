@@ -75,9 +75,8 @@ class ColumnSpace:
             dense = self.X.toarray() if sparse.issparse(self.X) else self.X
             return np.asarray(dense, dtype=np.float64), None
         landmarks = self.kernel.prepare(self.landmarks)
-        return self.kernel.cross(self.kernel.prepare(self.X), landmarks), self.kernel.gram(
-            landmarks
-        )
+        columns = self.kernel.cross(self.kernel.prepare(self.X), landmarks)
+        return columns, self.kernel.gram(landmarks)
 
     def solve(self, solver: Solver) -> Functions:
         """Return the function that `solver` finds on Nystroem's approximation of the matrix."""

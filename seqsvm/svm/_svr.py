@@ -113,7 +113,7 @@ class KernelSVR(RegressorMixin, SharingMachine):
         -------
         ndarray of shape (n_samples,)
         """
-        return self._answer("predict", self._checked_outputs(X), None)
+        return self._predict("predict", X)
 
     def _check_parameters(self) -> None:
         check_positive("C", self.C)

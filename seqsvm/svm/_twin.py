@@ -151,9 +151,8 @@ class TwinSVC(KernelClassifier):
         space, eps, landmark_gram = pair.space, self.regularization, None
         if isinstance(space, ColumnSpace):
             F, landmark_gram = space.columns()
-            if (
-                landmark_gram is not None
-            ):  # fewer basis rows need larger coefficients for the same plane
+            if landmark_gram is not None:
+                # Fewer basis rows need larger coefficients for the same plane.
                 eps *= len(landmark_gram) / pair.sample_weight.sum()
             build_dual = partial(dual_on_columns, F, landmark_gram, pair.sample_weight, eps=eps)
         else:

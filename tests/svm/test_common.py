@@ -219,3 +219,24 @@ def test_landmarks_ignore_the_order_of_the_rows(svm):
 def test_measured_values_given_as_labels_are_refused(svm):
     with pytest.raises(ValueError, match="regress"):
         svm().fit(blobs(2000)[0], np.arange(2000))
+
+
+@each_svm
+def test_many_classes_are_predicted_a_few_rows_at_a_time(svm, monkeypatch):
+    X, y = blobs(100, classes=4)
+    model = svm().fit(X, y)
+    expected, sizes, outputs = model.decision_function(X), [], model._outputs
+    monkeypatch.setattr("seqsvm.svm._machine._OUTPUTS_AT_ONCE", 180)
+    monkeypatch.setattr(model, "_outputs", lambda rows: sizes.append(len(rows)) or outputs(rows))
+    np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-9)
+    assert max(sizes) <= 30
+    X[70] = np.nan
+    with pytest.raises(ValueError, match="counted from row 60 of X"):
+        model.predict(X)
+
+
+def test_too_many_pairs_of_classes_for_the_memory_are_refused(monkeypatch):
+    monkeypatch.setattr("seqsvm._runtime.memory.available_memory", lambda: 10**9)
+    X = np.random.default_rng(0).normal(size=(1500, 2))
+    with pytest.raises(MemoryLimitError, match=r"each pair of 500 classes needs 3\.0 GB"):
+        KernelSVC().fit(X, np.arange(1500) % 500)

@@ -4,7 +4,6 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,20 +12,18 @@ import numpy as np
 
 from seqsvm._runtime.parameters import check_choice, check_flag, check_integer
 from seqsvm._runtime.progress import progress_bar
-from seqsvm._runtime.threads import blocks
 from seqsvm._runtime.workers import Workers
 from seqsvm._scoring import Scorer, geometry_of
 from seqsvm.genome._candidates import resolve_motifs, resolve_window
-from seqsvm.genome._chunks import contig_lengths, iter_chunks
+from seqsvm.genome._chunks import Chunk, contig_lengths, iter_chunks
 from seqsvm.genome._genome import Genome, fasta_path
 from seqsvm.genome._hits import Hits
-from seqsvm.genome._scoring import REFUSED, Found, Plan, scan_chunks
+from seqsvm.genome._scoring import REFUSED, Found, Plan, _scan_chunk
 from seqsvm.io._text import FilePath
 
 _CHUNK_BASES = 2**20
 _CHUNK_STARTS = 2**15  # to score in one chunk, if each window is scored afresh
 _CHUNK_SLIDING_STARTS = 2**18
-_CHUNKS_FOR_EACH_WORKER = 8  # in memory at once
 
 
 def scan(
@@ -159,16 +156,15 @@ def _scan_genome(
     chunks = iter_chunks(
         fasta, lengths, plan.window, min(n_starts * plan.step * rarity, _CHUNK_BASES)
     )
-    at_once = 1 if workers.count == 1 else _CHUNKS_FOR_EACH_WORKER * workers.count
-    shared = workers.share(scorer)
     with progress_bar(progress, total=sum(lengths.values()), unit="b", unit_scale=True) as bar:
-        while held := list(islice(chunks, at_once)):
-            # A worker may have to build the model's tables again for each task.
-            per_task = math.ceil(len(held) / workers.count) if scorer.slides else 1
-            tasks = [(shared, plan, held[run]) for run in blocks(len(held), per_task)]
-            yield from chain.from_iterable(workers.map(scan_chunks, tasks))
-            bar.update(sum(chunk.n_bases_read for chunk in held))
+        for chunk, found in workers.stream(_scan_one, (scorer, plan), chunks):
+            yield found
+            bar.update(chunk.n_bases_read)
         bar.update(sum(lengths.values()) - bar.n)  # last contigs that were too short for a task
+
+
+def _scan_one(job: tuple[Scorer, Plan], chunk: Chunk) -> Found:
+    return _scan_chunk(*job, chunk)
 
 
 def _gather(parts: Iterator[Found]) -> Found:

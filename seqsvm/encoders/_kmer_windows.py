@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from seqsvm._runtime.jit import jit
 from seqsvm._runtime.threads import blocks, thread_map
@@ -19,10 +20,10 @@ _WINDOWS_PER_TASK = 2**12  # each task starts its sums afresh, so rounding does 
 _COLUMNS_PER_UPDATE = 8  # BLAS multiplies about this many columns while one word is added
 _COLUMNS_PER_EXPONENTIAL = 100
 
-_LOWEST_EXPONENT = -100.0
-_LOG_2 = math.log(2)
-_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a float's exponent field in the lowest bits
-_TAYLOR = tuple(1 / math.factorial(n) for n in range(12))
+# Exponents are of base 2, and are added to the exponent field of a weight: both must leave it room.
+_LOWEST_EXPONENT, _SMALLEST_WEIGHT = -150.0, 1e-250
+_ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float's lowest bits
+_POWER_OF_2 = tuple(Chebyshev.interpolate(np.exp2, 9, [-0.5, 0.5]).convert(kind=Polynomial).coef)
 
 
 class SlidingGaussians:
@@ -38,9 +39,11 @@ class SlidingGaussians:
         weights: np.ndarray,
     ) -> None:
         self.word_lengths, self.canonical, self.normalize = word_lengths, canonical, normalize
-        self.gammas, self.weights = gammas, np.ascontiguousarray(weights)
+        if not (counts := np.abs(weights) > _SMALLEST_WEIGHT).all():
+            centres, weights = centres[counts], weights[counts]
+        self.gammas, self.weights = gammas / math.log(2), np.ascontiguousarray(weights)
         self.table = np.zeros((len(gammas) + 1, len(centres)))
-        np.multiply(centres.T, 2 * gammas[:, None], out=self.table[:-1])
+        np.multiply(centres.T, 2 * self.gammas[:, None], out=self.table[:-1])
         self.norms = np.einsum("cj,jc->j", self.table[:-1], centres) / 2
 
     def pays(self, starts: np.ndarray, length: int) -> bool:
@@ -67,8 +70,8 @@ class SlidingGaussians:
         return values
 
     def _columns(self, codes: np.ndarray) -> np.ndarray:
-        """Return, for each word length, the column of the word that starts at each base."""
-        columns = np.full((len(self.word_lengths), len(codes)), NO_WORD)
+        """Return, for each word length, the table's row for the word that starts at each base."""
+        columns = np.full((len(self.word_lengths), len(codes)), len(self.table) - 1)
         first_column = 0
         for row, k in zip(columns, self.word_lengths, strict=True):
             words = place_words(Codes.from_matrix(codes[None]), k).numbers
@@ -79,27 +82,17 @@ class SlidingGaussians:
 
 
 @jit(fastmath={"contract"})
-def _exp(x: float) -> float:
-    """Return e^x to 14 digits, in arithmetic that compiles to SIMD, as a call to libm does not."""
-    shifted = x * (1 / _LOG_2) + _ROUNDER
-    rest = x - (shifted - _ROUNDER) * _LOG_2
-    even, odd = _TAYLOR[10], _TAYLOR[11]  # two short chains run side by side
-    for n in (8, 6, 4, 2, 0):
-        even = even * (rest * rest) + _TAYLOR[n]
-        odd = odd * (rest * rest) + _TAYLOR[n + 1]
-    series = even + rest * odd
-    return series * np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+def _times_power_of_2(weight: float, x: float) -> float:
+    """Return ``weight * 2**x`` to 13 digits, in arithmetic that compiles to SIMD, unlike libm's."""
+    shifted = x + _ROUNDER
+    rest, series = x - (shifted - _ROUNDER), _POWER_OF_2[9]
+    for n in (8, 7, 6, 5, 4, 3, 2, 1, 0):
+        series = series * rest + _POWER_OF_2[n]
+    bits = np.float64(weight).view(np.int64) + (np.float64(shifted).view(np.int64) << 52)
+    return series * np.int64(bits).view(np.float64)
 
 
 @jit(fastmath={"reassoc", "contract"})
-def _sum_exponentials(exponents: np.ndarray, weights: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(weights)):
-        total += weights[j] * _exp(max(exponents[j], _LOWEST_EXPONENT))
-    return total
-
-
-@jit(fastmath={"contract"})
 def _slide(
     columns: np.ndarray,
     starts: np.ndarray,
@@ -112,43 +105,45 @@ def _slide(
     out: np.ndarray,
 ) -> bool:
     """Fill `out`, or return False at a window that has no known word."""
-    counts = np.zeros(len(table), np.int32)
-    products, exponents = np.zeros((len(columns), len(norms))), np.empty(len(norms))
-    minus_norms = -norms
+    # No slices: their reference counts would cost as much as hundreds of centres.
+    counts, no_word = np.zeros(len(table), np.int32), len(table) - 1  # a row of zeros
+    dots, others = np.zeros((len(columns), len(norms))), np.empty((len(columns), len(norms)))
+    others[0] = -norms  # each row adds what the word length before it contributes
     squares, n_known = np.zeros(len(columns)), np.zeros(len(columns))
     for i, start in enumerate(starts):
+        own_norm = 0.0
         for k in range(len(columns)):
-            words, dots = columns[k], products[k]
-            old = starts[i - 1] if i else start - n_words[k]
-            if 2 * (start - old) < n_words[k]:
-                leaving = words[old:start]
-                entering = words[old + n_words[k] : start + n_words[k]]
-            else:  # counting afresh is less work
-                for word in words[max(old, 0) : old + n_words[k]]:
-                    if word != NO_WORD:
-                        counts[word] = 0
-                dots[:] = squares[k] = n_known[k] = 0.0
-                leaving, entering = words[:0], words[start : start + n_words[k]]
-            for sign, moved in ((-1, leaving), (1, entering)):
-                for word in moved:
-                    if word != NO_WORD:
+            old, stop = starts[i - 1] if i else start - n_words[k], start + n_words[k]
+            first, is_fresh = old + n_words[k], 2 * (start - old) >= n_words[k]
+            if is_fresh:  # counting afresh is less work
+                for at in range(max(old, 0), first):
+                    counts[columns[k, at]] = 0
+                dots[k] = squares[k] = n_known[k] = 0.0
+                first = start
+            gained = lost = no_word
+            for at in range(first, stop):
+                if at > first:  # the last exchange waits for the pass below
+                    for j in range(len(norms)):
+                        dots[k, j] += table[gained, j] - table[lost, j]
+                gained, lost = columns[k, at], no_word if is_fresh else columns[k, at - n_words[k]]
+                for sign, word in ((-1, lost), (1, gained)):
+                    if word != no_word:
                         squares[k] += gammas[word] * (2 * sign * counts[word] + 1)
                         counts[word] += sign
                         n_known[k] += sign
             if not n_known[k]:
                 return False
             share = 1 / n_known[k] if normalize else 1.0
-            own_norm = squares[k] * share**2
-            before = exponents if k else minus_norms
-            for at, word in enumerate(entering):
-                # NO_WORD is the table's last row, of zeros.
-                gained, lost = table[word], table[leaving[at] if len(leaving) else NO_WORD]
-                if at + 1 < len(entering):
-                    for j in range(len(dots)):
-                        dots[j] += gained[j] - lost[j]
-                    continue
-                for j in range(len(dots)):
-                    dots[j] += gained[j] - lost[j]
-                    exponents[j] = before[j] + dots[j] * share - own_norm
-        out[i] = _sum_exponentials(exponents, weights)
+            own_norm += squares[k] * share**2
+            if k + 1 < len(columns):
+                for j in range(len(norms)):
+                    dots[k, j] += table[gained, j] - table[lost, j]
+                    others[k + 1, j] = others[k, j] + dots[k, j] * share
+                continue
+            total = 0.0
+            for j in range(len(norms)):
+                dots[k, j] = dot = dots[k, j] + table[gained, j] - table[lost, j]
+                exponent = max(others[k, j] + dot * share - own_norm, _LOWEST_EXPONENT)
+                total += _times_power_of_2(weights[j], exponent)
+            out[i] = total
     return True

@@ -19,7 +19,7 @@ _RARE_LETTER, _SPACE, _FORBIDDEN = 8, 16, 32
 _A, _C, _G, _N, _T, _U, _Z, _TAB, _RETURN, _BLANK = b"acgntuz\t\r "
 _LONGEST_MOTIF = 19  # a record this short may be written mostly in ambiguity codes
 _NOT_IUPAC = re.compile("[EFIJLOPQXZ]", re.IGNORECASE)
-_JOINED_AT_ONCE = 2**23  # characters: enough to repay a thread
+_JOINED_AT_ONCE = 2**20  # characters: enough to repay a thread, and few enough to stay in the cache
 
 _LIKELY_CAUSES = {
     string.digits: "Remove position numbers, as in a GenBank listing, or pass the right column.",

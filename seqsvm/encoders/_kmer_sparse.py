@@ -7,8 +7,8 @@ from seqsvm._runtime.jit import jit
 from seqsvm._runtime.memory import require_memory
 from seqsvm._sequence import Codes
 from seqsvm.encoders._base import allocate_features, for_row_blocks, index_dtype
-from seqsvm.encoders._kmer_counts import count_dense, require_room
-from seqsvm.encoders._words import count_columns, list_columns, word_dtype
+from seqsvm.encoders._kmer_counts import count_dense, list_columns, require_room, word_dtype
+from seqsvm.encoders._words import count_columns
 
 _ROWS_SORTED_AT_ONCE = 32  # spreads the cost of a call to NumPy over short rows
 _REMEDY = "Encode fewer sequences at a time."

@@ -23,7 +23,8 @@ _COLUMNS_PER_EXPONENTIAL = 100
 # Exponents are of base 2, and are added to the exponent field of a weight: both must leave it room.
 _LOWEST_EXPONENT, _SMALLEST_WEIGHT = -150.0, 1e-250
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in a float's lowest bits
-_POWER_OF_2 = tuple(Chebyshev.interpolate(np.exp2, 9, [-0.5, 0.5]).convert(kind=Polynomial).coef)
+_SERIES = Chebyshev.interpolate(np.exp2, 9, [-0.5, 0.5]).convert(kind=Polynomial)
+_POWER_OF_2 = tuple(np.asarray(_SERIES.coef, float).tolist())
 
 
 class SlidingGaussians:

@@ -8,7 +8,7 @@ from seqsvm._runtime.jit import jit
 from seqsvm._runtime.parameters import check_integer
 from seqsvm._sequence import UNKNOWN, Codes
 from seqsvm.encoders._base import require_length
-from seqsvm.encoders._words import list_columns
+from seqsvm.encoders._kmer_counts import list_columns
 
 LONGEST_PLACED_WORD = 10  # every place has 4**k dense columns
 NO_WORD = -1

@@ -1,7 +1,6 @@
 """The least-squares SVM."""
 
 from collections.abc import Sequence
-from typing import Any, Self
 
 import numpy as np
 
@@ -61,25 +60,6 @@ class LeastSquaresSVC(SinglePlaneClassifier):
     _needs = Needs(matrices_held=2.3)
     predicts_top_score = scores_by_expansion = True
     predict_splits = SinglePlaneClassifier._predict_splits
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Solve the linear system.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or sequences
-            Numeric features, or sequences for a string kernel.
-        y : array-like of shape (n_samples,)
-            The labels.
-        sample_weight : array-like of shape (n_samples,), optional
-            A row counts as that many copies.
-
-        Returns
-        -------
-        self
-        """
-        self._fit(X, y, sample_weight)
-        return self
 
     def _solve_pair(self, pair: Pair) -> Functions:
         def solve(K: Matrix) -> Solution:

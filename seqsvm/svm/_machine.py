@@ -4,7 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -77,6 +77,25 @@ class KernelMachine(BaseEstimator, ABC):
     def _strata(self, y: np.ndarray) -> np.ndarray:
         """Return a number for each row; landmarks are drawn from each number in turn."""
         return np.zeros(len(y), np.intp)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model, and warn if the solution misses its optimality conditions.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or sequences
+            Numeric features, or sequences for a string kernel.
+        y : array-like of shape (n_samples,)
+            The labels, or a regressor's measured values.
+        sample_weight : array-like of shape (n_samples,), optional
+            A row counts as that many copies.
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X, y, sample_weight)
+        return self
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> None:
         for name in ("intercept_", "n_features_in_"):  # a failed fit must not pass for the last one

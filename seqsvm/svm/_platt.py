@@ -68,7 +68,9 @@ class PlattSVC(SinglePlaneClassifier):
     predict_splits = SinglePlaneClassifier._predict_splits
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def fit(self, X: Any, y: Any, groups: Any = None, *, sample_weight: Any = None) -> Self:
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, groups: Any = None, *, sample_weight: Any = None
+    ) -> Self:
         """Fit the SVM and its sigmoid.
 
         Parameters

@@ -1,7 +1,7 @@
 """Support vector regression."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -81,25 +81,6 @@ class KernelSVR(RegressorMixin, SharingMachine):
         self.blocks = blocks
         self.n_components = n_components
         self.max_exact_rows = max_exact_rows
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Solve the dual problem, and warn if it misses its optimality conditions.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or sequences
-            Numeric features, or sequences for a string kernel.
-        y : array-like of shape (n_samples,)
-            The measured values.
-        sample_weight : array-like of shape (n_samples,), optional
-            A row counts as that many copies.
-
-        Returns
-        -------
-        self
-        """
-        self._fit(X, y, sample_weight)
-        return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the predicted values.

@@ -118,25 +118,6 @@ class TwinSVC(KernelClassifier):
         self.regularization = regularization
         self.solver = solver
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Solve both dual problems, and warn if either misses its optimality conditions.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or sequences
-            Numeric features, or sequences for a string kernel.
-        y : array-like of shape (n_samples,)
-            The labels.
-        sample_weight : array-like of shape (n_samples,), optional
-            A row counts as that many copies.
-
-        Returns
-        -------
-        self
-        """
-        self._fit(X, y, sample_weight)
-        return self
-
     def _check_parameters(self) -> None:
         for name in ("c1", "c2", "regularization"):
             check_positive(name, getattr(self, name))

@@ -21,10 +21,11 @@ from seqsvm._sequence import UNKNOWN, Codes
 _CELLS_SAMPLED = 9
 _SHORTEST_SEQUENCE = 6  # a column of shorter words holds alleles or categories
 _FEWEST_UNITS = 5
-_FEW_ROWS, _SMALL_SHARE = 10, 0.055  # what a barcode may tie together, and a primer would exceed
+# A barcode ties together at most so many rows, or this share of them. A primer ties more.
+_FEW_ROWS, _SMALL_SHARE = 10, 0.055
 _MUCH_LONGER = 1.5
 _ROUNDING = 1e-6  # of a typical squared distance
-# The three ways in which an alphabet can place complementary bases; last comes no base.
+# The three ways in which one-hot columns can pair complementary bases, and a code for no column.
 _ALPHABETS = np.array([[0, 1, 2, 3, UNKNOWN], [0, 3, 1, 2, UNKNOWN], [0, 1, 3, 2, UNKNOWN]], "u1")
 
 

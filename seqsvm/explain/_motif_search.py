@@ -30,7 +30,8 @@ _WEAK_SITE = 0.2  # of a mean site's importance
 _MIN_COLUMN_WEIGHT, _HEAVY_COLUMN = 0.15, 0.5  # of the third heaviest's, and of the heaviest's
 _MIN_COLUMN_NATS, _MIN_END_NATS = 0.1, 0.15
 _MIN_COLUMN_G = 16.3  # the G-test at p = 0.001
-# Models of random labels seldom give a pattern this much evidence, in nats, or one that is clear.
+# Models of random labels seldom give a pattern this much evidence, in nats a site and in all.
+# A pattern is beyond doubt if it passes one of the _CLEAR limits.
 _CHANCE_PER_SITE, _CHANCE = 2.5, 50.0
 _CLEAR_PER_SITE = 5.0
 _MIN_EXPLAINED, _CLEAR_EXPLAINED = 0.005, 0.04

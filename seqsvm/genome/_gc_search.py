@@ -10,7 +10,7 @@ from seqsvm.genome._candidates import window_sums
 
 _TILE = 2**12  # window starts that one try looks at
 _MAX_TRIES = 1000
-_SIMILAR_LENGTH = 1.25  # a window up to this many times as long varies no more in GC content
+_SIMILAR_LENGTH = 1.25  # a failed search also rules out windows up to so many times as long
 
 
 class _Gap(NamedTuple):

@@ -15,10 +15,10 @@ from seqsvm._runtime.progress import progress_bar
 from seqsvm._runtime.workers import Workers
 from seqsvm._scoring import Scorer, geometry_of
 from seqsvm.genome._candidates import resolve_motifs, resolve_window
-from seqsvm.genome._chunks import Chunk, contig_lengths, iter_chunks
+from seqsvm.genome._chunks import contig_lengths, iter_chunks
 from seqsvm.genome._genome import Genome, fasta_path
 from seqsvm.genome._hits import Hits
-from seqsvm.genome._scoring import REFUSED, Found, Plan, _scan_chunk
+from seqsvm.genome._scoring import REFUSED, Found, Plan, scan_chunk
 from seqsvm.io._text import FilePath
 
 _CHUNK_BASES = 2**20
@@ -157,14 +157,10 @@ def _scan_genome(
         fasta, lengths, plan.window, min(n_starts * plan.step * rarity, _CHUNK_BASES)
     )
     with progress_bar(progress, total=sum(lengths.values()), unit="b", unit_scale=True) as bar:
-        for chunk, found in workers.stream(_scan_one, (scorer, plan), chunks):
+        for chunk, found in workers.stream(scan_chunk, (scorer, plan), chunks):
             yield found
             bar.update(chunk.n_bases_read)
         bar.update(sum(lengths.values()) - bar.n)  # last contigs that were too short for a task
-
-
-def _scan_one(job: tuple[Scorer, Plan], chunk: Chunk) -> Found:
-    return _scan_chunk(*job, chunk)
 
 
 def _gather(parts: Iterator[Found]) -> Found:

@@ -1,4 +1,4 @@
-"""Score the windows of some chunks: the task that a worker runs."""
+"""Score the windows of a chunk: the task that a worker runs."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -37,12 +37,9 @@ class Found(NamedTuple):
     skipped: Counter[str]
 
 
-def scan_chunks(scorer: Scorer, plan: Plan, chunks: list[Chunk]) -> list[Found]:
-    """Return the hits in each chunk, by position and then by strand."""
-    return [_scan_chunk(scorer, plan, chunk) for chunk in chunks]
-
-
-def _scan_chunk(scorer: Scorer, plan: Plan, chunk: Chunk) -> Found:
+def scan_chunk(job: tuple[Scorer, Plan], chunk: Chunk) -> Found:
+    """Return the hits in a chunk, by position and then by strand."""
+    scorer, plan = job
     codes = text_to_codes(chunk.text)
     wanted = _on_grid(chunk, plan)
     if plan.motifs:

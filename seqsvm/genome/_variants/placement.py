@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from seqsvm._runtime.memory import require_memory
 from seqsvm._sequence import UNKNOWN, Codes
 from seqsvm.genome._genome import Genome, match_names
 from seqsvm.genome._variants import causes
@@ -16,6 +17,7 @@ from seqsvm.genome._variants.models import Effects, strand_mask
 from seqsvm.io._text import FilePath
 
 _REPEAT_MARGIN = 32  # the room first given to an indel to shift in; it grows where needed
+_COPIES_OF_CONTEXT = 3
 # Windows that start this close form a run. Reading a run whole pays if it holds this many.
 _LONGEST_GAP, _WINDOWS_IN_A_RUN = 1000, 100
 # On the wrong assembly about three REFs in four differ. A few more than this share is an error.
@@ -88,6 +90,8 @@ class Placer:
         margins = np.where(n_ref == alt.lengths, 0, _REPEAT_MARGIN)
         while True:
             before = flank + margins
+            n_bytes = _COPIES_OF_CONTEXT * int((n_ref + 2 * before).sum())
+            require_memory(n_bytes, "Left-aligning indels in a long repeat", "Score fewer at once.")
             context = _fetch(self.genome, contigs, at - before, n_ref + 2 * before)
             edits = Edits(context, before, n_ref, alt)
             changes = normalise(edits)

@@ -18,10 +18,17 @@ class VariantEffects:
 
     ``effects["effect"]`` is a column. A row without a score has NaN there, and a ``cause``.
 
-    Attributes
+    Parameters
     ----------
     columns : dict of str to ndarray
-        The table.
+        The table, which is kept under this name.
+    descriptions : dict of str to str
+        What each column that goes into a VCF file's INFO holds.
+    source : object, optional
+        The VCF file that `to_vcf` copies, if the variants came from one.
+
+    Attributes
+    ----------
     effect : ndarray of float
         The alternative's score less the reference's.
     skipped : dict of str to int

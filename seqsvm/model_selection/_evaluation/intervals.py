@@ -36,8 +36,8 @@ def jackknife_variance(
 
     The figure weighs each of the `strata` alike, however few its rows, so the stratum with the
     fewest groups decides how well the variance is known. If rows have `unbounded` influence, a
-    few outliers may make up the variance: that leaves fewer degrees
-    of freedom (Satterthwaite 1946).
+    few outliers may make up the variance: that leaves fewer degrees of freedom
+    (Satterthwaite 1946).
     """
     if np.isnan(estimate.value):
         return Uncertainty(np.nan, np.nan, np.nan)

@@ -35,7 +35,7 @@ from seqsvm.model_selection._search.trials import Trials
 from seqsvm.reuse import Split, Study, configured, fit_with_groups
 
 # With the data, the estimator, the space and cv, these tell one checkpoint from another.
-_DECISIVE = (
+_IDENTIFYING_SETTINGS = (
     "n_particles",
     "max_iter",
     "n_iter_no_change",
@@ -257,7 +257,7 @@ class PSOSearchCV(BestEstimatorDelegator):
 
         checkpoint = None
         if self.checkpoint is not None:  # before the folds, which may advance a RandomState
-            settings = {name: getattr(self, name) for name in _DECISIVE}
+            settings = {name: getattr(self, name) for name in _IDENTIFYING_SETTINGS}
             identity = [estimator, space.sample_values(), cv, metric, settings, X, y, groups]
             checkpoint = Checkpoint(
                 self.checkpoint,

@@ -14,7 +14,7 @@ from seqsvm.reuse import Split
 
 @dataclass
 class Trials:
-    """All that chance and fits have put into a search, with a row for each distinct point.
+    """A search's seed and folds, and the scores of each distinct point that it has tried.
 
     Attributes
     ----------
@@ -76,10 +76,8 @@ class Trials:
             if is_score:
                 table.update({f"split{i}_{name}": column for i, column in enumerate(values.T)})
             with np.errstate(invalid="ignore"):  # an infinite score has no deviation
-                table[f"mean_{name}"], table[f"std_{name}"] = (
-                    values.mean(axis=1),
-                    values.std(axis=1),
-                )
+                table[f"mean_{name}"] = values.mean(axis=1)
+                table[f"std_{name}"] = values.std(axis=1)
             if name.startswith("test_"):
                 table[f"rank_{name}"] = _ranks(table[f"mean_{name}"])
         return table

@@ -12,7 +12,7 @@ from seqsvm.kernels._weighted_degree.trie import find_nodes
 from seqsvm.presets._splice.anatomy import DEGREE, Anatomy
 from seqsvm.presets._splice.other_sites import exon_end_scores, rival_scores
 
-N_SITE_SCORES = 3  # the first rows of the evidence, which each judge the site itself
+N_SITE_SCORES = 3  # the first rows of the evidence, which each score the site itself
 _WINDOWS_AT_ONCE = 2048
 
 

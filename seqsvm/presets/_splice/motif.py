@@ -39,7 +39,7 @@ def check_motif(sites: np.ndarray, site: str, junction: int) -> None:
     own, others = _shares(sites, site), _shares(sites, other)
     place, other_place = int(own.argmax()), int(others.argmax())
     found = (
-        f"A {site} has {CANONICAL[site]} at offset {offset} of its window, but only "
+        f"Each {site} has {CANONICAL[site]} at offset {offset} of its window, but only "
         f"{own[offset]:.0%} of the {len(sites):,} training sites do."
     )
     enough = max(own[offset] + 0.15, 0.8)

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from seqsvm import KernelSVC, KmerEncoder, OneHotEncoder
+from seqsvm.exceptions import MemoryLimitError
 from seqsvm.genome import Genome, score_pairs, score_variants
 from seqsvm.genome._variants.effects import WindowEffects
 from seqsvm.kernels import GappedKmerKernel
@@ -344,3 +345,11 @@ def test_bad_pairs_are_named():
         score_pairs(Checksum(), ["AC", "AC"], ["AG"])
     with pytest.raises(ValueError, match=r"In alt: .*1"):
         score_pairs(Checksum(), ["AC", "AC"], ["AG", "A-"])
+
+
+def test_indels_in_a_repeat_too_long_for_the_memory_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("seqsvm._runtime.memory.available_memory", lambda: 10**8)
+    genome = write_genome(tmp_path, chr1=CONTIG + "CA" * 20_000 + CONTIG)
+    table = as_table([("chr1", 401 + 2 * i, "CAC", "C") for i in range(300)])
+    with pytest.raises(MemoryLimitError, match="indels in a long repeat"):
+        score_variants(Checksum(), genome, table, window=9)

@@ -28,7 +28,7 @@ def test_equals_the_formula(X, k, canonical, normalize, sparse_output):
 @pytest.mark.parametrize("k", [1, 3, 6, 8])  # at 8, a long record has few words for its columns
 def test_long_records_lose_no_word_where_the_work_is_cut(k, sparse_output):
     lengths = [4095 + k, 4096 + k, 8191 + k]
-    X = random_dna([*lengths, 270_000]) + random_dna(lengths, unknown=0.0005) + ["ACGTAC"]
+    X = random_dna([*lengths, 270_000]) + random_dna(lengths, unknown=0.0005) + ["ACGTACGT"]
     found = features_of(X, k, sparse_output=sparse_output)
     assert found.tolist() == [formulas.kmer(sequence, k) for sequence in X]
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -43,16 +44,20 @@ def _first_word(header: str) -> str:
     return header.split(maxsplit=1)[0] if header.strip() else ""
 
 
+def _whole_records(path: FilePath) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield the headers and the sequences of a FASTA file, some records at a time."""
+    header, pieces = list[str](), list[str]()  # of the last record so far
+    for rest, headers, sequences in parse_fasta(path):
+        pieces.append(rest)
+        if headers:
+            yield header + headers[:-1], ["".join(pieces)] * len(header) + sequences[:-1]
+            header, pieces = headers[-1:], sequences[-1:]
+    yield header, ["".join(pieces)]
+
+
 def iter_records(path: FilePath) -> Iterator[Record]:
-    """Yield the records of a FASTA file, one at a time."""
-    name, pieces = "", list[str]()
-    for header, start, bases in parse_fasta(path):
-        if pieces and not start:
-            yield Record(name, "".join(pieces))
-            pieces.clear()
-        name = header
-        pieces.append(bases)
-    yield Record(name, "".join(pieces))
+    """Return the records of a FASTA file, of which only a few are held at a time."""
+    return chain.from_iterable(map(Record, *columns) for columns in _whole_records(path))
 
 
 def read_fasta(path: FilePath) -> list[Record]:
@@ -123,7 +128,7 @@ def load_fasta(files: Mapping[Any, FilePath | Sequence[FilePath]]) -> tuple[np.n
         raise ValueError(f"The labels must be all strings or all numbers; got {list(files)}.")
     _require_distinct([path for given in files.values() for path in _paths(given)])
     classes = [
-        [record.sequence for path in _paths(given) for record in iter_records(path)]
+        [text for path in _paths(given) for _, texts in _whole_records(path) for text in texts]
         for given in files.values()
     ]
     X = np.array([sequence for members in classes for sequence in members], dtype=object)
@@ -177,18 +182,19 @@ def iter_fasta_chunks(path: FilePath, size: int) -> Iterator[tuple[str, int, str
     [('chr1', 0, 'ACGT'), ('chr1', 4, 'AC'), ('chr2', 0, 'GG')]
     """
     size = check_integer("size", size)
-    name, sent, held = "", 0, list[str]()
-    for header, start, bases in parse_fasta(path):
-        if not start:
-            if rest := "".join(held):
-                yield name, sent, rest
-            name, sent, held = _first_word(header), 0, []
-        held.append(bases)
-        if start + len(bases) - sent >= size:
-            text = "".join(held)
-            whole = len(text) - len(text) % size
-            for at in range(0, whole, size):
-                yield name, sent + at, text[at : at + size]
-            sent, held = sent + whole, [text[whole:]]
-    if rest := "".join(held):
-        yield name, sent, rest
+    name, sent, held, n_held = "", 0, list[str](), 0
+    for rest, headers, sequences in parse_fasta(path):
+        for header, bases in zip([None, *headers], [rest, *sequences], strict=True):
+            if header is not None:
+                if n_held:
+                    yield name, sent, "".join(held)
+                name, sent, held, n_held = _first_word(header), 0, [], 0
+            held.append(bases)
+            n_held += len(bases)
+            if n_held >= size:
+                text, whole = "".join(held), n_held - n_held % size
+                for at in range(0, whole, size):
+                    yield name, sent + at, text[at : at + size]
+                sent, held, n_held = sent + whole, [text[whole:]], n_held - whole
+    if n_held:
+        yield name, sent, "".join(held)

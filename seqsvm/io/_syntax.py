@@ -3,7 +3,7 @@
 import re
 import string
 from collections.abc import Iterator
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from seqsvm.io._formats import name_format
 from seqsvm.io._text import FilePath, open_text
@@ -11,12 +11,18 @@ from seqsvm.io._text import FilePath, open_text
 _BLOCK = 2**18
 LONGEST_HEADER = 2**20
 
-_MARKS = ">;#"  # a header, and the two kinds of comment
-_INDENT = " \t\f\v\xa0\ufeff"  # joining files with cat leaves their byte order marks inside
-_MARKED_LINE = re.compile(f"(\n[{_INDENT}]*[{_MARKS}].*)")
+_INDENT = "\n[ \t\f\v\xa0\ufeff]*"  # joining files with cat leaves their byte order marks inside
+_HEADER = re.compile(f"{_INDENT}>(.*)")
+_COMMENT = re.compile(f"{_INDENT}[;#].*")
+_TITLE = re.compile(f"{_INDENT}(?!##fileformat=VCF)[;#].*")
 _NOT_A_BASE = re.compile(r"[^A-Za-z\s]")
-_SPACE = string.whitespace.encode()
-_UPPER_OR_ZERO = bytes(bytes([n]).upper()[0] if bytes([n]).isalpha() else 0 for n in range(256))
+
+_BETWEEN_RECORDS = "\r"  # open_text leaves none in the text
+_SPACE = bytes(n for n in range(128) if chr(n).isspace() and chr(n) != _BETWEEN_RECORDS)
+_UPPER_OR_ZERO = bytes(
+    byte.upper()[0] if byte.isalpha() or byte.isspace() else 0
+    for byte in (bytes([n]) for n in range(256))
+)
 
 _CAUSES = {
     "-.~": "This looks like an alignment: remove its gaps.",
@@ -28,72 +34,89 @@ _CAUSES = {
 }
 
 
-def parse_fasta(path: FilePath) -> Iterator[tuple[str, int, str]]:
-    """Yield ``(header, start, bases)`` pieces of bounded size; `start` is 0 for a new record."""
-    header, header_line, start = None, 0, 0
+class Block(NamedTuple):
+    """A stretch of a FASTA file, of bounded size. Its last record may go on in the next."""
+
+    rest: str  # of the record that began in an earlier block
+    headers: list[str]
+    sequences: list[str]
+
+
+def parse_fasta(path: FilePath) -> Iterator[Block]:
+    """Yield the file's records, with their bases in upper case."""
+    header, header_line, has_bases = None, 0, True  # of the last record so far
     with open_text(path) as file:
-        for line, text, marked in _parts(file, path):
-            if not marked:
-                if header is None:
-                    _require_blank(text, path, line)
-                elif bases := _bases(text, path, line, header):
-                    yield header, start, bases
-                    start += len(bases)
-            elif header is None and text.startswith("##fileformat=VCF"):
-                _require_blank(text, path, line)
-            elif text[0] == ">":
-                if header is not None and not start:
-                    break
-                header, header_line, start = text[1:].strip(), line, 0
+        for line, end_line, text in _stretches(file, path):
+            if header is None:
+                _require_blank(_TITLE.sub("\n", _HEADER.split(text, maxsplit=1)[0]), path, line)
+            if ";" in text or "#" in text:
+                text = _COMMENT.sub("\n", text)
+            parts = _HEADER.split(text) if ">" in text else [text]
+            bodies, headers = parts[::2], list(map(str.strip, parts[1::2]))
+            letters = _letters(_BETWEEN_RECORDS.join(bodies))
+            rest, *sequences = letters.split(_BETWEEN_RECORDS) if headers else [letters]
+            if headers and not (has_bases or rest):
+                break
+            if "\0" in letters or not all(sequences[:-1]):
+                _name_fault([header or "", *headers], bodies, path, line)
+            has_bases = bool(sequences[-1] if headers else has_bases or rest)
+            if headers:
+                header, header_line = headers[-1], end_line - bodies[-1].count("\n")
+            yield Block(rest, headers, sequences)
     if header is None:
         raise ValueError(f"{path} is empty: it holds no FASTA record.")
-    if not start:
-        raise ValueError(
-            f"{path}, line {header_line}: record {header[:80]!r} has no sequence. "
-            "Its bases belong on the lines below the header."
-        )
+    if not has_bases:
+        raise _no_sequence(header, path, header_line)
 
 
-def _parts(file: TextIO, path: FilePath) -> Iterator[tuple[int, str, bool]]:
-    """Yield ``(line number, text, marked)``: a header or comment, or the text between two."""
+def _stretches(file: TextIO, path: FilePath) -> Iterator[tuple[int, int, str]]:
+    """Yield the line at each end of a stretch, and its text, in which a line end starts a line."""
     line, lead = 0, "\n"
-    while block := file.read(_BLOCK):
-        # A block ends with its line, unless that is so long that it can only be sequence.
+    while text := file.read(_BLOCK):
+        # A stretch ends with its line, unless that is so long that it can only be sequence.
         rest = file.readline(LONGEST_HEADER)
         cut = len(rest) == LONGEST_HEADER and not rest.endswith("\n")
-        block = (lead + block + rest).removesuffix("\n")
-        lead = "" if cut else "\n"
-        parts = _MARKED_LINE.split(block) if any(mark in block for mark in _MARKS) else [block]
-        for i, part in enumerate(parts):
-            if i % 2 == 0:
-                yield line, part, False
-                line += part.count("\n")
-                continue
-            line += 1
-            if len(part) > LONGEST_HEADER:
-                raise ValueError(
-                    f"{path}, line {line}: a header or comment must be under {LONGEST_HEADER:,} "
-                    "characters. Has the file lost its line ends?"
-                )
-            yield line, part[1:].lstrip(_INDENT), True
+        text = (lead + text + rest).removesuffix("\n")
+        lead, end_line = "" if cut else "\n", line + text.count("\n")
+        last = text[max(text.rfind("\n"), 0) :]
+        if len(last) > LONGEST_HEADER and (_HEADER.match(last) or _COMMENT.match(last)):
+            raise ValueError(
+                f"{path}, line {end_line}: a header or comment must be under {LONGEST_HEADER:,} "
+                "characters. Has the file lost its line ends?"
+            )
+        yield line, end_line, text
+        line = end_line
 
 
-def _bases(text: str, path: FilePath, line: int, header: str) -> str:
-    """Return the letters of `text` in upper case; anything else but white space is an error."""
-    letters = text.encode().translate(_UPPER_OR_ZERO, _SPACE)
-    if 0 not in letters:
-        return letters.decode()
-    fault = _NOT_A_BASE.search(text)
-    if fault is None:  # no-break spaces and their like, from a web page
-        return "".join(text.split()).upper()
-    line += text.count("\n", 0, fault.start())
-    cause = next(
-        (cause for characters, cause in _CAUSES.items() if fault[0] in characters),
-        "A sequence holds only letters, and a header starts with '>'.",
-    )
-    raise ValueError(
-        f"{path}, line {line}: record {header[:80]!r} holds {fault[0]!r}, which is not a base. "
-        + cause
+def _letters(text: str) -> str:
+    """Return `text` in upper case, without white space, and with a zero for what is no letter."""
+    if not text.isascii():
+        text = re.sub(r"[^\S\r]", "", text)  # such as the no-break space of a web page
+    return text.encode().translate(_UPPER_OR_ZERO, _SPACE).decode()
+
+
+def _name_fault(headers: list[str], bodies: list[str], path: FilePath, line: int) -> None:
+    """Raise the error of the first bad record. The first body may be the end of one."""
+    for i, (header, body) in enumerate(zip(headers, bodies, strict=True)):
+        if fault := _NOT_A_BASE.search(body):
+            line += body.count("\n", 0, fault.start())
+            cause = next(
+                (cause for characters, cause in _CAUSES.items() if fault[0] in characters),
+                "A sequence holds only letters, and a header starts with '>'.",
+            )
+            raise ValueError(
+                f"{path}, line {line}: record {header[:80]!r} holds {fault[0]!r}, which is not a "
+                f"base. {cause}"
+            )
+        if i and not body.strip():
+            raise _no_sequence(header, path, line)
+        line += body.count("\n") + 1
+
+
+def _no_sequence(header: str, path: FilePath, line: int) -> ValueError:
+    return ValueError(
+        f"{path}, line {line}: record {header[:80]!r} has no sequence. "
+        "Its bases belong on the lines below the header."
     )
 
 

@@ -15,7 +15,7 @@ from seqsvm._runtime.threads import blocks, thread_count, thread_map
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ITEMS_IN_A_TASK = 16  # a joblib worker unpickles a model, and builds its tables, for each task
+_ITEMS_FOR_EACH_WORKER = 16
 
 
 class Workers:
@@ -79,8 +79,10 @@ class Workers:
         """Yield each item with ``function(common, item)``, in order, holding few at once."""
         shared, waiting = self.share(common), iter(items)
         n = self.count
-        while held := list(islice(waiting, 1 if n == 1 else _ITEMS_IN_A_TASK * n)):
-            tasks = [(function, shared, held[run]) for run in blocks(len(held), -(-len(held) // n))]
+        while held := list(islice(waiting, 1 if n == 1 else _ITEMS_FOR_EACH_WORKER * n)):
+            # A joblib worker unpickles a model, and builds its tables, again for each task.
+            size = 1 if self._cluster() else -(-len(held) // n)
+            tasks = [(function, shared, held[run]) for run in blocks(len(held), size)]
             yield from zip(held, chain.from_iterable(self.map(_for_each, tasks)), strict=True)
 
 

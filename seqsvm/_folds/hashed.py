@@ -25,13 +25,12 @@ _N_SEEDS = 16
 
 
 def fold_keys(X: Any, groups: Any) -> np.ndarray:
-    """Return the hash that decides each row's inner fold: of its group, or else of its content.
+    """Return the hash of each row's content; with `groups`, a column for them comes before it.
 
     Both strands of a sequence have one key. In a table, the longest sequence column decides.
-    A single group counts as none, since it would leave no row to hold out.
     """
-    if groups is not None and np.ptp(keys := text_keys(np.asarray(groups).tolist())):
-        return keys
+    if groups is not None:
+        return np.column_stack([text_keys(np.asarray(groups).tolist()), fold_keys(X, None)])
     if isinstance(X, Codes):
         return sequence_keys(X)
     if is_numeric(table := as_table(X)):
@@ -50,8 +49,17 @@ def kernel_keys(K: np.ndarray) -> np.ndarray:
 
 
 def assign_folds(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Return each row's fold. Try 16 hash seeds, and keep the best class coverage."""
+    """Return each row's fold. Try 16 hash seeds, and keep the best class coverage.
+
+    A class that lies wholly in one group goes by its content, or none of it could be held out.
+    """
     n_classes = int(labels.max()) + 1
+    if keys.ndim == 2:
+        (of_group, of_content), classes = keys.T, labels.astype(np.intp)
+        one_group = np.empty(n_classes, keys.dtype)
+        one_group[classes] = of_group
+        has_others = np.bincount(classes, of_group != one_group[classes]) > 0
+        keys = np.where(has_others[classes], of_group, of_content)
     best, widest = keys, (-1, -1)
     for seed in range(_N_SEEDS):
         folds = (mix(mix(keys) + np.uint64(seed)) % np.uint64(N_FOLDS)).astype(np.intp)

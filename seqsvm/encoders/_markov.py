@@ -4,9 +4,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.utils import check_consistent_length
 
-from seqsvm._folds import assign_folds, fold_keys, inner_splits
+from seqsvm._folds import assign_folds, check_groups, fold_keys, inner_splits
 from seqsvm._runtime.memory import require_memory
 from seqsvm._runtime.parameters import check_choice, check_integer, check_positive
 from seqsvm._sequence import Codes, encode
@@ -112,7 +111,7 @@ class MarkovEncoder(SupervisedEncoder):
         sequences = encode(X)
         labels = self.fit(sequences, y, **fit_params)._fit_classes(sequences, y)
         words, phases = self._words(sequences), self._guess_phases(sequences)
-        check_consistent_length(labels, keys := fold_keys(sequences, groups))
+        keys = fold_keys(sequences, check_groups(groups, len(labels)))
         scores = np.empty((len(sequences), len(self.classes_) - 1))
         for train, test in inner_splits(assign_folds(keys, labels), labels):
             chains = self._fit_chains(words, phases, np.where(train, labels, -1))

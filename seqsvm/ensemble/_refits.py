@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -94,11 +93,7 @@ def _calibrated(
 ) -> list[list[Outcome]]:
     """Treat the inner folds of every split as further splits of the same rows."""
     y, keys = np.asarray(study.y).ravel(), fold_keys(study.X, study.groups)
-    by_content = cache(partial(fold_keys, study.X, None))  # for training rows of a single group
-    inner = [
-        calibration_splits(train, keys if np.ptp(keys[train]) else by_content(), y)
-        for train, _ in study.splits
-    ]
+    inner = [calibration_splits(train, keys, y) for train, _ in study.splits]
     splits = [s for outer, own in zip(study.splits, inner, strict=True) for s in (outer, *own)]
     wider = study.derive(
         "calibration", splits=splits, methods=("decision_function", "predict_proba")

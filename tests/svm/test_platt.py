@@ -94,3 +94,15 @@ def test_unscaled_features_converge():
     X, y = load_breast_cancer(return_X_y=True)
     ours, libsvm = (svm(kernel="linear").fit(X[::2], y[::2]) for svm in (PlattSVC, SVC))
     assert np.corrcoef(ours.decision_function(X), libsvm.decision_function(X))[0, 1] > 0.999
+
+
+def test_a_class_in_one_group_is_calibrated_on_held_out_rows():
+    rng, y = np.random.default_rng(0), np.arange(1200) % 2
+    X = rng.normal(size=(1200, 60)) + 0.2 * y[:, None]
+    groups = np.where(y == 1, 0, 1 + np.arange(1200) % 40)
+    grouped, plain = (
+        PlattSVC(C=10).fit(X[:300], y[:300], given).predict_proba(X[300:])[:, 1]
+        for given in (groups[:300], None)
+    )
+    assert grouped.mean() == pytest.approx(0.5, abs=0.05)
+    np.testing.assert_allclose(grouped, plain, atol=0.15)

@@ -8,6 +8,7 @@ from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from seqsvm._scoring import Scorer, geometry_of
 from seqsvm._sequence import decode, encode
+from seqsvm._solvers.conjugate_gradient import Ridge
 from seqsvm.datasets import load_splice_junctions
 from seqsvm.kernels import GappedKmerKernel, WeightedDegreeKernel
 from seqsvm.persistence import load_model, save_model
@@ -16,8 +17,7 @@ from seqsvm.presets import (
     make_sequence_classifier,
     make_sequence_regressor,
 )
-from seqsvm.presets._automatic.mixture import _Folds
-from seqsvm.presets._automatic.ridge import Ridge, product_of
+from seqsvm.presets._automatic.mixture import _Folds, product_of
 from seqsvm.presets._automatic.task import Task
 from seqsvm.presets._threshold import best_threshold
 

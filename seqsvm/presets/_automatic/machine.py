@@ -14,10 +14,10 @@ from seqsvm._runtime.progress import progress_bar
 from seqsvm._runtime.threads import blocks, thread_map
 from seqsvm._runtime.weights import check_weights
 from seqsvm._sequence import Codes, as_records, encode
+from seqsvm._solvers.conjugate_gradient import Ridge
 from seqsvm.kernels import Expansion, Kernel
 from seqsvm.presets._automatic import candidates
-from seqsvm.presets._automatic.mixture import learn_mixture
-from seqsvm.presets._automatic.ridge import Ridge, product_of
+from seqsvm.presets._automatic.mixture import learn_mixture, product_of
 from seqsvm.presets._automatic.stack import StackedExpansion, can_stack, fit_stack, profile_kernels
 from seqsvm.presets._automatic.task import Task
 

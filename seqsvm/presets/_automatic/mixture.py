@@ -6,14 +6,17 @@ weights plays the part of C.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 
 from seqsvm._runtime.threads import thread_map
-from seqsvm.kernels import Kernel
+from seqsvm._sequence import Codes
+from seqsvm._solvers.conjugate_gradient import Product, Ridge
+from seqsvm.kernels import EncodedKernel, Kernel
 from seqsvm.presets._automatic.candidates import uses_centre, uses_position, uses_strand
-from seqsvm.presets._automatic.ridge import Ridge, product_of
 from seqsvm.presets._automatic.task import Task
 
 _N_STEPS = 8
@@ -22,7 +25,8 @@ _LEAST_SHARE = 0.02
 _LEAST_GAIN = 2.0  # in standard errors
 _TOLERANCE = 0.03
 _PULL = 3  # in rows' worth of loss
-_MOST_ROWS_IN_ALL_FOLDS = 2_000
+_MOST_ROWS_IN_ALL_FOLDS = _MOST_ROWS_OF_A_MATRIX = 2_000
+_EXPECTED_PRODUCTS = 300
 
 
 class Mixture(NamedTuple):
@@ -74,6 +78,19 @@ def learn_mixture(
     return Mixture(
         [kernels[j] for j in used], (best.variances / folds.spreads)[used], best.shares[used]
     )
+
+
+def product_of(kernel: Kernel, X: Codes) -> Product:
+    """Return ``v -> K v``, by way of the matrix if the rows are so few that this is quicker."""
+    if isinstance(kernel, EncodedKernel):  # those among the candidates are linear
+        features = clone(kernel.encoder).fit_transform(X)
+        return lambda v: features @ (features.T @ v)
+    rows = kernel.prepare(X)
+    cost = kernel.cost(rows)
+    saving = _EXPECTED_PRODUCTS * (cost.product - 3e-10 * len(X) ** 2)
+    if len(X) <= _MOST_ROWS_OF_A_MATRIX and cost.matrix < saving:
+        return partial(np.matmul, kernel.gram(rows))
+    return partial(kernel.product, rows)
 
 
 def _simplify(folds: "_Folds", trial: _Trial, kernels: Sequence[Kernel]) -> _Trial:

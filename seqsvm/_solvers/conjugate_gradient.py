@@ -5,33 +5,14 @@ They are solved by conjugate gradients with a Nystroem preconditioner (Frangella
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
-from sklearn.base import clone
 
 from seqsvm._runtime.threads import blocks, stop_if_abandoned, thread_map
-from seqsvm._sequence import Codes
-from seqsvm.kernels import EncodedKernel, Kernel
 
 Product = Callable[[np.ndarray], np.ndarray]
 
 _MOST_ITERATIONS = 100  # stopping early only regularises a little more
-_MOST_ROWS_OF_A_MATRIX = 2_000
-_EXPECTED_PRODUCTS = 300
-
-
-def product_of(kernel: Kernel, X: Codes) -> Product:
-    """Return ``v -> K v``, by way of the matrix if the rows are so few that this is quicker."""
-    if isinstance(kernel, EncodedKernel):  # those among the candidates are linear
-        features = clone(kernel.encoder).fit_transform(X)
-        return lambda v: features @ (features.T @ v)
-    rows = kernel.prepare(X)
-    cost = kernel.cost(rows)
-    saving = _EXPECTED_PRODUCTS * (cost.product - 3e-10 * len(X) ** 2)
-    if len(X) <= _MOST_ROWS_OF_A_MATRIX and cost.matrix < saving:
-        return partial(np.matmul, kernel.gram(rows))
-    return partial(kernel.product, rows)
 
 
 class Ridge:

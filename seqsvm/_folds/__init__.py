@@ -13,6 +13,7 @@ from seqsvm._folds.groups import fit_with_groups, heeds_groups, inner_groups
 from seqsvm._folds.hashed import (
     N_FOLDS,
     assign_folds,
+    deciding_keys,
     fold_counts,
     fold_keys,
     inner_splits,
@@ -28,6 +29,7 @@ __all__ = [
     "check_groups",
     "components",
     "copy_numbers",
+    "deciding_keys",
     "draw_folds",
     "first_rows",
     "fit_with_groups",

@@ -22,6 +22,7 @@ from seqsvm._sequence import Codes
 
 N_FOLDS = 5
 _N_SEEDS = 16
+_MOST_OF_A_CLASS = 0.75
 
 
 def fold_keys(X: Any, groups: Any) -> np.ndarray:
@@ -48,18 +49,22 @@ def kernel_keys(K: np.ndarray) -> np.ndarray:
     return np.concatenate([row_keys(row) for row in entries])[copies]
 
 
-def assign_folds(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Return each row's fold. Try 16 hash seeds, and keep the best class coverage.
+def deciding_keys(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return one of each row's `fold_keys`: its group's, unless that holds most of its class.
 
-    A class that lies wholly in one group goes by its content, or none of it could be held out.
+    Such a group would be predicted from the few other rows, which says nothing of the whole fit.
     """
-    n_classes = int(labels.max()) + 1
-    if keys.ndim == 2:
-        (of_group, of_content), classes = keys.T, labels.astype(np.intp)
-        one_group = np.empty(n_classes, keys.dtype)
-        one_group[classes] = of_group
-        has_others = np.bincount(classes, of_group != one_group[classes]) > 0
-        keys = np.where(has_others[classes], of_group, of_content)
+    if keys.ndim == 1:
+        return keys
+    sizes = np.bincount(labels := labels.astype(np.intp))
+    cells = np.unique(keys[:, 0], return_inverse=True)[1] * len(sizes) + labels
+    _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.where(counts[cell] > _MOST_OF_A_CLASS * sizes[labels], keys[:, 1], keys[:, 0])
+
+
+def assign_folds(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return each row's fold. Try 16 hash seeds, and keep the best class coverage."""
+    keys, n_classes = deciding_keys(keys, labels), int(labels.max()) + 1
     best, widest = keys, (-1, -1)
     for seed in range(_N_SEEDS):
         folds = (mix(mix(keys) + np.uint64(seed)) % np.uint64(N_FOLDS)).astype(np.intp)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqsvm._folds import assign_folds, fold_counts, inner_splits
+from seqsvm._folds import assign_folds, deciding_keys, fold_counts, inner_splits
 from seqsvm._runtime.threads import blocks, thread_map
 from seqsvm._solvers.decremental import solve_without_each
 from seqsvm._solvers.matrices import DenseMatrix, Matrix
@@ -66,9 +66,7 @@ def solve_platt_without_each(
         return [] if test.any() else solutions
 
     wholes, *_ = thread_map(solve_fold, _whole_and_inner(folds, positive))
-    # Taking the last row of a class out of a fold could change all the folds.
-    cells, sizes = 2 * folds + positive, fold_counts(folds, positive, 2).T.ravel()
-    regular = [(np.bincount(cells[s], None, len(sizes)) < sizes)[cells[s]].all() for s in subsets]
+    regular = _keeps_the_folds(folds, keys, positive, subsets)
 
     def calibrate(band: slice) -> np.ndarray:
         kept = np.ones(held_out[band].shape, bool)
@@ -83,6 +81,25 @@ def solve_platt_without_each(
         _scaled(whole, slope, shift, max(violations)) if is_regular else None
         for whole, (slope, shift), is_regular in zip(wholes, sigmoids.T, regular, strict=True)
     ]
+
+
+def _keeps_the_folds(
+    folds: np.ndarray, keys: np.ndarray, positive: np.ndarray, subsets: Sequence[np.ndarray]
+) -> list[bool]:
+    """Return whether, without each subset, the other rows are sure to keep their folds."""
+    cells, sizes = 2 * folds + positive, fold_counts(folds, positive, 2).T.ravel()
+    deciding = deciding_keys(keys, positive)
+
+    def keeps(subset: np.ndarray) -> bool:
+        # Taking the last row of a class out of a fold could change all the folds.
+        if not (np.bincount(cells[subset], None, len(sizes)) < sizes)[cells[subset]].all():
+            return False
+        if deciding is keys:  # no groups
+            return True
+        kept = np.delete(np.arange(len(folds)), subset)
+        return np.array_equal(deciding_keys(keys[kept], positive[kept]), deciding[kept])
+
+    return list(map(keeps, subsets))
 
 
 def _scaled(solution: Solution, slope: float, shift: float, violation: float) -> Solution:

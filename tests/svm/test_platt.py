@@ -5,7 +5,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.svm import SVC
 
-from seqsvm import PlattSVC
+from seqsvm import PlattSVC, evaluate
 from seqsvm._folds import assign_folds, row_keys, text_keys
 from tests.svm.oracles import blobs, platt_line
 
@@ -96,13 +96,27 @@ def test_unscaled_features_converge():
     assert np.corrcoef(ours.decision_function(X), libsvm.decision_function(X))[0, 1] > 0.999
 
 
-def test_a_class_in_one_group_is_calibrated_on_held_out_rows():
+@pytest.mark.parametrize("case", ["a whole class", "nearly all rows"])
+def test_a_dominant_group_does_not_spoil_the_probabilities(case):
     rng, y = np.random.default_rng(0), np.arange(1200) % 2
     X = rng.normal(size=(1200, 60)) + 0.2 * y[:, None]
-    groups = np.where(y == 1, 0, 1 + np.arange(1200) % 40)
+    in_one = y == 1 if case == "a whole class" else rng.random(1200) < 0.97
+    groups = np.where(in_one, 0, 1 + np.arange(1200) % 40)
     grouped, plain = (
         PlattSVC(C=10).fit(X[:300], y[:300], given).predict_proba(X[300:])[:, 1]
         for given in (groups[:300], None)
     )
     assert grouped.mean() == pytest.approx(0.5, abs=0.05)
     np.testing.assert_allclose(grouped, plain, atol=0.15)
+
+
+def test_a_jackknife_in_which_a_group_comes_to_dominate_equals_real_fits():
+    rng, y = np.random.default_rng(0), np.arange(160) % 2
+    X = rng.normal(size=(160, 5)) + y[:, None]
+    groups = np.where(np.arange(160) < 120, 0, np.arange(160) // 2)  # just three quarters
+    splits = [(np.delete(np.arange(160), row), np.array([row])) for row in range(160)]
+    model = PlattSVC(gamma=0.2)
+    found = evaluate(model, X, y, cv=splits, groups=groups).y_score
+    for train, test in splits[::7]:
+        expected = model.fit(X[train], y[train], groups[train]).predict_proba(X[test])[:, 1]
+        np.testing.assert_allclose(found[test], expected, atol=1e-5)

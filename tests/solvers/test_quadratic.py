@@ -1,5 +1,6 @@
 """Both solvers against cvxopt on dense matrices, singular ones included."""
 
+
 from dataclasses import replace
 
 import cvxopt
@@ -70,7 +71,13 @@ def test_the_interior_point_reaches_the_optimum(case):
 def test_a_proximal_step_solves_its_own_problem(case):
     problem, Q = case
     centre, prox_step = problem.assess((problem.lower + problem.upper) / 3), 30 / problem.Q.scale
-    expected = optimum(problem, Q + np.eye(len(Q)) / prox_step, -centre.x / prox_step)
+    # The step keeps the balance by a stiff penalty about the centre's bias, not by a constraint.
+    stiffness = 1e4 * prox_step * problem.Q.scale**2 * problem.has_bias
+    expected = optimum(
+        replace(problem, has_bias=False),
+        Q + np.eye(len(Q)) / prox_step + stiffness,
+        centre.bias - centre.x / prox_step,
+    )
     np.testing.assert_allclose(
         solve_proximal(problem, centre, prox_step), expected, atol=2e-3 * problem.upper.max()
     )

@@ -68,9 +68,10 @@ def describe_machine() -> str:
         for pool in threadpool_info()
         if pool["user_api"] == "blas"
     }
+    target = os.environ.get("NUMBA_CPU_NAME", "this processor")
     libraries = (f"{n} {version(n)}" for n in ("numpy", "scipy", "scikit-learn", "numba", "cvxopt"))
     return (
         f"{name}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB\n"
         f"Python {platform.python_version()}, {', '.join(libraries)}\n"
-        f"BLAS: {', '.join(sorted(pools))}"
+        f"BLAS: {', '.join(sorted(pools))}; numba compiles for {target}"
     )

@@ -41,8 +41,8 @@ def comparisons(n: int = 5000) -> Iterator[Comparison]:
     ours, theirs = load_lsgkm_model(MODEL), gkmsvm.load_lsgkm_model(MODEL)
     result = attributions(ours, X)
     np.testing.assert_allclose(
-        result.hypothetical[:20].transpose(0, 2, 1),
-        gkmsvm.gkmexplain(theirs, X[:20], mode="hypothetical"),
+        result.hypothetical.transpose(0, 2, 1),
+        gkmsvm.gkmexplain(theirs, X, mode="hypothetical"),  # which also compiles it
         atol=1e-6,
     )
     yield Comparison(

@@ -84,6 +84,7 @@ def scoring(step: int) -> Iterator[Comparison]:
         partial(ours.decision_function, batch),
         partial(theirs, batch),
     )
+    gkmsvm.ism(theirs, one_hot[:20])  # compiles
     yield Comparison(
         "mutagenesis of 200 bases, 20 sequences",
         f"{PEER}, in one batch",

@@ -45,7 +45,8 @@ def solve_lower(L: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 def _solve_in_place(L: np.ndarray, X: np.ndarray) -> None:
     if len(L) <= _PANEL:
-        X[...] = blas.dtrsm(1.0, L.T, X.T, side=1, overwrite_b=True).T
+        with one_thread():  # SciPy's BLAS threads would stall NumPy's in the next product
+            X[...] = blas.dtrsm(1.0, L.T, X.T, side=1, overwrite_b=True).T
         return
     half = len(L) // 2
     _solve_in_place(L[:half, :half], X[:half])

@@ -103,7 +103,7 @@ class KernelMachine(BaseEstimator, ABC):
         self._check_parameters()
         kernel = self._make_kernel(X)
         data = self._check_training_data(kernel, X, y, sample_weight, groups)
-        is_small = len(data.y) <= _FEW_ROWS and not kernel.takes_sequences
+        is_small = is_quicker_on_one_core(kernel, len(data.y))
         with one_thread() if is_small else clock(f"Fitting {type(self).__name__}"):
             violations = self._fit_checked(kernel, Source(data, np.arange(len(data.y))))
         self._warn_unless_optimal(violations)
@@ -252,7 +252,8 @@ class KernelMachine(BaseEstimator, ABC):
     @property
     def expansion_(self) -> Expansion:
         """The fitted functions without their intercepts, on checked features or base codes."""
-        check_is_fitted(self, "intercept_")
+        if not hasattr(self, "intercept_"):  # the check itself is slow beside one sequence's score
+            check_is_fitted(self, "intercept_")
         return self._expansion()
 
     @property
@@ -314,6 +315,11 @@ class KernelMachine(BaseEstimator, ABC):
         if isinstance(kernel, Kernel) and kernel.takes_sequences:
             inputs.string, inputs.one_d_array, inputs.two_d_array = True, True, False
         return tags
+
+
+def is_quicker_on_one_core(kernel: Kernel, n_rows: int) -> bool:
+    """Return whether a fit is so small that threads would only wait for each other."""
+    return n_rows <= _FEW_ROWS and not kernel.takes_sequences
 
 
 def _build_expansion(

@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.base import clone
 
 from seqsvm._folds import heeds_groups
-from seqsvm._runtime.threads import blocks, thread_count
+from seqsvm._runtime.threads import blocks, one_thread, thread_count
 from seqsvm.kernels import Kernel, has_feature_terms
 from seqsvm.reuse import Candidate, Dataset, Outcome, Split, SplitOutputs, Study, configured
 from seqsvm.svm._inputs import TrainingSet
-from seqsvm.svm._machine import KernelMachine
+from seqsvm.svm._machine import KernelMachine, is_quicker_on_one_core
 from seqsvm.svm._sources import SharedSource, Source
 
 
@@ -83,7 +83,10 @@ class SharingMachine(KernelMachine):
         tasks = [(study.shared, jobs[chunk], shares) for chunk in blocks(len(jobs), size)]
         n_bytes = 8 * self._needs.matrices_held * n_train * (jobs[0][0].n_components or n_train)
         threads = (thread_count() - 1) * n_bytes <= study.memory_budget
-        return [fit for fits in workers.map(self._fit_each, tasks, threads=threads) for fit in fits]
+        kernel, _ = jobs[0][0]._kernel_and_rows(study.dataset)
+        with one_thread(workers.count == 1 and is_quicker_on_one_core(kernel, n_train)):
+            parts = workers.map(self._fit_each, tasks, threads=threads)
+        return [fit for fits in parts for fit in fits]
 
     @classmethod
     def _fit_each(cls, data: Dataset, jobs: Sequence[tuple[Self, Split]], shares: bool) -> Fits:

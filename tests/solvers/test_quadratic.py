@@ -1,6 +1,5 @@
 """Both solvers against cvxopt on dense matrices, singular ones included."""
 
-
 from dataclasses import replace
 
 import cvxopt

@@ -1,7 +1,8 @@
 """Read and write BED, as the GA4GH specification (version 1) defines it."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from seqsvm.io._formats import name_format
 from seqsvm.io._text import FilePath, create_text
 
 _NAME, _SCORE, _STRAND, _SUMMIT = 3, 4, 5, 9  # columns, counted from 0
+_LINES_AT_ONCE = 2**14
 _STRAND_SIGNS = {"+", "-", *NO_STRAND}
 _MINUS_WORDS = {"-1", "-1.0", "minus", "reverse", "rev", "r", "\N{MINUS SIGN}", "\N{EN DASH}"}
 _PLUS_WORDS = {"1", "+1", "1.0", "plus", "forward", "fwd", "f", "0"}
@@ -216,7 +218,8 @@ def as_field(name: str) -> str:
     return escaped or "."
 
 
-def write_rows(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
-    """Write tab-separated rows, whole or not at all."""
+def write_lines(path: FilePath, lines: Iterator[str]) -> None:
+    """Write the lines, whole or not at all."""
     with create_text(path) as file:
-        file.writelines("\t".join(map(str, row)) + "\n" for row in rows)
+        while text := "".join(islice(lines, _LINES_AT_ONCE)):
+            file.write(text)

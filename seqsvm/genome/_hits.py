@@ -1,7 +1,7 @@
 """The hits of a scan, their loci, and the files they go to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -14,12 +14,13 @@ from scipy.special import expit
 from seqsvm._runtime.extras import import_extra
 from seqsvm._runtime.parameters import check_flag, check_integer
 from seqsvm._runtime.threads import blocks
-from seqsvm.genome._bed import as_field, write_rows
+from seqsvm._sequence import cut_rows
+from seqsvm.genome._bed import as_field, write_lines
 from seqsvm.genome._strands import site_of
 from seqsvm.genome._windows import describe_skipped
 from seqsvm.io._text import FilePath
 
-_ROWS_AT_ONCE = 2**14
+_ROWS_AT_ONCE, _HITS_AT_ONCE = 2**14, 2**17
 _BEST_BED_SCORE = 1000
 
 
@@ -84,9 +85,15 @@ class _Table:
         return len(self.start)
 
     def __iter__(self) -> Iterator[Any]:
-        for rows in blocks(len(self), _ROWS_AT_ONCE):
-            part = self[rows]
-            yield from map(self._row, *(getattr(part, name).tolist() for name in self._row._fields))
+        return map(self._row._make, self._tuples(*self._row._fields))
+
+    def _tuples(self, *names: str, where: np.ndarray | None = None) -> Iterator[tuple[Any, ...]]:
+        """Return the rows of some columns, which are made a few at a time."""
+        runs = blocks(len(self), _ROWS_AT_ONCE)
+        parts = (self[run] if where is None else self[run][where[run]] for run in runs)
+        return chain.from_iterable(
+            zip(*(getattr(part, name).tolist() for name in names), strict=True) for part in parts
+        )
 
     def __getitem__(self: Any, rows: Any) -> Any:
         if isinstance(rows, int | np.integer):
@@ -115,11 +122,12 @@ class _Table:
         if self._kind == "value" and len(self):
             share = (self.score - self.score.min()) / (np.ptp(self.score) or 1)
         shades = np.rint(_BEST_BED_SCORE * share).astype(np.int16)
-        rows = (
-            (*row[:3], f"score={row.score:.6g}", shade, row.strand, row.site, row.site + 1)
-            for row, shade in zip(self._escaped(), map(int, shades), strict=True)
+        rows = self._escaped()._tuples("seqid", "start", "end", "score", "strand", "site")
+        lines = (
+            f"{seqid}\t{start}\t{end}\tscore={score:.6g}\t{shade}\t{strand}\t{at}\t{at + 1}\n"
+            for (seqid, start, end, score, strand, at), shade in zip(rows, shades.data, strict=True)
         )
-        write_rows(path, rows)
+        write_lines(path, lines)
 
     def _escaped(self: Any) -> Any:
         return replace(self, _names=np.array([as_field(name) for name in self._names], object))
@@ -261,7 +269,23 @@ class Hits(_Table):
             By contig, then start.
         """
         max_step = self._window + check_integer("max_gap", max_gap, 0)
-        tracks = 2 * self._contig + (self._minus & check_flag("by_strand", by_strand))
+        by_strand, hits = check_flag("by_strand", by_strand), self
+        same_contig = self._contig[1:] == self._contig[:-1]
+        falls = (self._contig[1:] < self._contig[:-1]) | same_contig & (np.diff(self.start) < 0)
+        if falls.any():
+            hits = self[np.lexsort((self.start, self._contig))]
+        # A genome's hits are merged a stretch at a time, cut where no locus can cross.
+        gaps = 1 + np.flatnonzero((np.diff(hits._contig) != 0) | (np.diff(hits.start) > max_step))
+        edges = np.concatenate([[0], gaps, [len(hits)]])
+        parts = [
+            hits[edges[run.start] : edges[run.stop]]._merged(max_step, by_strand)
+            for run in cut_rows(edges, _HITS_AT_ONCE)
+        ]
+        columns = {n: np.concatenate([getattr(part, n) for part in parts]) for n in Loci._stored}
+        return replace(parts[0], **columns)
+
+    def _merged(self, max_step: int, by_strand: bool) -> Loci:
+        tracks = 2 * self._contig + (self._minus & by_strand)
         order = np.lexsort((self.start, tracks))
         starts, scores = self.start[order], self.score[order]
         begins = np.diff(tracks[order], prepend=-1) != 0
@@ -299,13 +323,13 @@ class Hits(_Table):
                     "The hits are on both strands, and each strand needs a file of its own: call "
                     'to_bedgraph(plus, minus), or scan with strand="+".'
                 )
-            _write_bedgraph(plus, self._escaped())
+            _write_bedgraph(plus, self)
             return
         _refuse_binary_name(minus)
         if Path(plus).expanduser().resolve() == Path(minus).expanduser().resolve():
             raise ValueError(f"Each strand needs a file of its own; got {plus} for both.")
-        for path, strand in ((plus, "+"), (minus, "-")):
-            _write_bedgraph(path, (hit for hit in self._escaped() if hit.strand == strand))
+        _write_bedgraph(plus, self, ~self._minus)
+        _write_bedgraph(minus, self, self._minus)
 
 
 def _refuse_binary_name(path: FilePath) -> None:
@@ -317,8 +341,9 @@ def _refuse_binary_name(path: FilePath) -> None:
         )
 
 
-def _write_bedgraph(path: FilePath, hits: Iterable[Hit]) -> None:
+def _write_bedgraph(path: FilePath, hits: Hits, where: np.ndarray | None = None) -> None:
     # A browser replaces a track by the next of the same name, so each is named after its file.
     name = re.sub(r"[^A-Za-z0-9_.+-]", "_", Path(path).name.removesuffix(".gz"))
-    rows = ((hit.seqid, hit.site, hit.site + 1, hit.score) for hit in hits)
-    write_rows(path, chain([[f'track type=bedGraph name="{name}"']], rows))
+    rows = hits._escaped()._tuples("seqid", "site", "score", where=where)
+    lines = (f"{seqid}\t{at}\t{at + 1}\t{score!r}\n" for seqid, at, score in rows)
+    write_lines(path, chain([f'track type=bedGraph name="{name}"\n'], lines))

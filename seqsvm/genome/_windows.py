@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqsvm._runtime.extras import import_extra
-from seqsvm.genome._bed import as_field, write_rows
+from seqsvm.genome._bed import as_field, write_lines
 from seqsvm.genome._genome import Genome
 from seqsvm.io._text import FilePath
 
@@ -131,7 +131,7 @@ class Windows:
         """
         seqids, names = map(as_field, self.seqid), map(as_field, self.name)
         columns = seqids, self.start, self.end, names, self.label, self.strand
-        write_rows(path, zip(*columns, strict=True))
+        write_lines(path, ("\t".join(map(str, row)) + "\n" for row in zip(*columns, strict=True)))
 
 
 def describe_skipped(skipped: Mapping[str, int]) -> str:

@@ -74,7 +74,11 @@ def test_one_strand_needs_one_bedgraph(hits, tmp_path):
 
 
 @pytest.mark.parametrize(("max_gap", "by_strand"), [(0, False), (9, False), (0, True)])
-def test_loci_are_those_of_bedtools_with_their_best_hit(hits, tmp_path, max_gap, by_strand):
+@pytest.mark.parametrize("at_once", [3, 2**17])
+def test_loci_are_those_of_bedtools_with_their_best_hit(
+    hits, tmp_path, max_gap, by_strand, at_once, monkeypatch
+):
+    monkeypatch.setattr(_hits, "_HITS_AT_ONCE", at_once)
     bed, merged = tmp_path / "hits.bed", []
     for part in (hits[hits.strand == strand] for strand in "+-") if by_strand else [hits]:
         part.to_bed(bed)  # bedtools merge -s leaves some overlapping intervals apart

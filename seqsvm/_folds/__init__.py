@@ -19,7 +19,7 @@ from seqsvm._folds.hashed import (
     inner_splits,
     kernel_keys,
 )
-from seqsvm._folds.rows import as_rows, row_keys, text_keys
+from seqsvm._folds.rows import as_rows, count_rows, row_keys, text_keys
 
 __all__ = [
     "N_FOLDS",
@@ -29,6 +29,7 @@ __all__ = [
     "check_groups",
     "components",
     "copy_numbers",
+    "count_rows",
     "deciding_keys",
     "draw_folds",
     "first_rows",

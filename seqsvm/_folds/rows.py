@@ -34,6 +34,11 @@ def as_rows(X: Any) -> Any:
     return as_records(X)
 
 
+def count_rows(X: Any) -> int:
+    """Return the number of rows: lists and base codes have no shape, and sparse rows no length."""
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
 def as_table(X: Any) -> Any:
     """Return `X` as a 2-D array or a sparse matrix; sequences become one column."""
     rows = as_rows(X)

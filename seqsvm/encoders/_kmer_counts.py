@@ -40,10 +40,10 @@ def count_dense(
     peaks = np.zeros(len(sequences), np.int64)
 
     def tally(rows: slice) -> None:
-        words = sequences.codes, sequences.offsets[rows.start : rows.stop + 1], k, columns
+        records = sequences.codes, sequences.offsets[rows.start : rows.stop + 1]
         counts = np.zeros(n_columns, np.uint32)
-        room = np.empty(min(n_columns // 8, sequences.lengths[rows].max()) + _PIECE, word_dtype(k))
-        _tally(*words, room, counts, normalize, out[rows], first_column, peaks[rows])
+        words = np.empty(min(n_columns // 8, sequences.lengths[rows].max()) + _PIECE, word_dtype(k))
+        _tally(*records, k, columns, words, counts, normalize, out[rows], first_column, peaks[rows])
 
     for_row_blocks(tally, sequences, row_cost=n_columns // 8)
     _require_words(peaks, sequences, 0, k)

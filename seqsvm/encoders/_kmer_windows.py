@@ -40,8 +40,8 @@ class SlidingGaussians:
         weights: np.ndarray,
     ) -> None:
         self.word_lengths, self.canonical, self.normalize = word_lengths, canonical, normalize
-        if not (counts := np.abs(weights) > _SMALLEST_WEIGHT).all():
-            centres, weights = centres[counts], weights[counts]
+        if not (kept := np.abs(weights) > _SMALLEST_WEIGHT).all():
+            centres, weights = centres[kept], weights[kept]
         self.gammas, self.weights = gammas / math.log(2), np.ascontiguousarray(weights)
         self.table = np.zeros((len(gammas) + 1, len(centres)))
         np.multiply(centres.T, 2 * self.gammas[:, None], out=self.table[:-1])

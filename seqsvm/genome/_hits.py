@@ -269,16 +269,15 @@ class Hits(_Table):
             By contig, then start.
         """
         max_step = self._window + check_integer("max_gap", max_gap, 0)
-        by_strand, hits = check_flag("by_strand", by_strand), self
-        same_contig = self._contig[1:] == self._contig[:-1]
-        falls = (self._contig[1:] < self._contig[:-1]) | same_contig & (np.diff(self.start) < 0)
-        if falls.any():
-            hits = self[np.lexsort((self.start, self._contig))]
+        by_strand = check_flag("by_strand", by_strand)
+        contig_steps, steps = np.diff(self._contig), np.diff(self.start)
+        if ((contig_steps < 0) | (contig_steps == 0) & (steps < 0)).any():
+            return self[np.lexsort((self.start, self._contig))].merge(max_gap, by_strand=by_strand)
         # A genome's hits are merged a stretch at a time, cut where no locus can cross.
-        gaps = 1 + np.flatnonzero((np.diff(hits._contig) != 0) | (np.diff(hits.start) > max_step))
-        edges = np.concatenate([[0], gaps, [len(hits)]])
+        gaps = 1 + np.flatnonzero((contig_steps != 0) | (steps > max_step))
+        edges = np.concatenate([[0], gaps, [len(self)]])
         parts = [
-            hits[edges[run.start] : edges[run.stop]]._merged(max_step, by_strand)
+            self[edges[run.start] : edges[run.stop]]._merged(max_step, by_strand)
             for run in cut_rows(edges, _HITS_AT_ONCE)
         ]
         columns = {n: np.concatenate([getattr(part, n) for part in parts]) for n in Loci._stored}

@@ -32,11 +32,6 @@ class TrainingSet:
         return fold_keys(self.X, self.groups)
 
 
-def count_rows(X: Any) -> int:
-    """Return the number of checked rows: base codes have no shape, and sparse rows no length."""
-    return int(X.shape[0]) if sparse.issparse(X) else len(X)
-
-
 def holds_text(X: Any) -> bool:
     """Return whether the first row of `X` holds a sequence, a record or a path."""
     if sparse.issparse(X) or getattr(getattr(X, "dtype", None), "kind", "O") in "biuf":

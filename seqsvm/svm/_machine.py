@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from seqsvm._folds import check_groups
+from seqsvm._folds import check_groups, count_rows
 from seqsvm._runtime.parameters import check_integer
 from seqsvm._runtime.progress import clock
 from seqsvm._runtime.threads import blocks, one_thread
@@ -33,7 +33,7 @@ from seqsvm.kernels import (
     RBFKernel,
     has_feature_terms,
 )
-from seqsvm.svm._inputs import TrainingSet, count_rows, holds_text
+from seqsvm.svm._inputs import TrainingSet, holds_text
 from seqsvm.svm._landmarks import choose_landmarks
 from seqsvm.svm._plan import Needs, Plan, plan_fit
 from seqsvm.svm._sources import Source

@@ -83,7 +83,7 @@ class SharingMachine(KernelMachine):
         tasks = [(study.shared, jobs[chunk], shares) for chunk in blocks(len(jobs), size)]
         n_bytes = 8 * self._needs.matrices_held * n_train * (jobs[0][0].n_components or n_train)
         threads = (thread_count() - 1) * n_bytes <= study.memory_budget
-        kernel, _ = jobs[0][0]._kernel_and_rows(study.dataset)
+        kernel = jobs[0][0]._make_kernel(study.X)
         with one_thread(workers.count == 1 and is_quicker_on_one_core(kernel, n_train)):
             parts = workers.map(self._fit_each, tasks, threads=threads)
         return [fit for fits in parts for fit in fits]

@@ -18,7 +18,7 @@ from seqsvm.kernels._gapped.pairs import pair_seconds
 from seqsvm.kernels._gapped.rows import GappedRows, scales_of, spans_of
 from seqsvm.kernels._gapped.table import require_table_memory, sum_tables, table_of, table_seconds
 from seqsvm.kernels._gapped.windows import Windows, new_bases
-from seqsvm.kernels._gapped.words import BASES_PER_TASK, Spans, bag_of_words
+from seqsvm.kernels._gapped.words import BASES_PER_TASK, Spans, Words, bag_of_words
 
 Builder = Callable[..., np.ndarray]
 
@@ -62,20 +62,12 @@ class GappedExpansion(BlockExpansion):
     def _of_windows(self, windows: Windows) -> np.ndarray:
         similarity, n_words = self.support.similarity, len(windows.words.indices)
         each_alone = windows.words._replace(offsets=np.arange(n_words + 1))
-        scales = scales_of(windows.norms, similarity)[:, None]
 
-        def of_run(run: slice) -> np.ndarray:
-            support = self.support[run]
-            by_word = entries.by_pairs(
-                each_alone, bag_of_words(support.spans, similarity), similarity
-            )
-            K = windows.totals(by_word)
-            K *= scales
-            K *= support.scales
-            return self.kernel.from_components(iter([K])) @ self.weights[run]
+        def raw(others: Words) -> np.ndarray:
+            return windows.totals(entries.by_pairs(each_alone, others, similarity))
 
         runs = blocks(len(self.support), _ENTRIES_OF_A_SLIDE // n_words)
-        return np.sum(thread_map(of_run, runs), axis=0)
+        return self._sum_over_support(raw, scales_of(windows.norms, similarity)[:, None], runs)
 
     def substitutions(self, codes: np.ndarray, start: int, stop: int) -> np.ndarray:
         """Return values (position, base, function) of one sequence with one base replaced."""
@@ -91,17 +83,27 @@ class GappedExpansion(BlockExpansion):
         return np.concatenate(thread_map(values, blocks(stop - start, _POSITIONS_PER_TASK)))
 
     def _of_mutants(self, mutants: neighbours.Substitutions, scales: np.ndarray) -> np.ndarray:
+        similarity = self.support.similarity
+
+        def raw(others: Words) -> np.ndarray:
+            parts = mutants.original, mutants.changed
+            return mutants.totals(*(entries.by_pairs(words, others, similarity) for words in parts))
+
+        return self._sum_over_support(raw, scales, self.support.spans.runs())
+
+    def _sum_over_support(
+        self, raw: Callable[[Words], np.ndarray], scales: np.ndarray, runs: list[slice]
+    ) -> np.ndarray:
+        """Return the values of rows with `scales`, given their R with a run of support rows."""
+
         def of_run(run: slice) -> np.ndarray:
             support = self.support[run]
-            others = bag_of_words(support.spans, support.similarity)
-            raw = (
-                entries.by_pairs(words, others, support.similarity)
-                for words in (mutants.original, mutants.changed)
-            )
-            K = mutants.totals(*raw) * scales * support.scales
+            K = raw(bag_of_words(support.spans, support.similarity))
+            K *= scales
+            K *= support.scales
             return self.kernel.from_components(iter([K])) @ self.weights[run]
 
-        return np.sum(thread_map(of_run, self.support.spans.runs()), axis=0)
+        return np.sum(thread_map(of_run, runs), axis=0)
 
     def attributions(self, X: Codes) -> np.ndarray:
         """Return GkmExplain's hypothetical scores, of shape (len(X.codes), 4, n_functions).

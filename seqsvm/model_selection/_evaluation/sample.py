@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqsvm._folds import as_rows, check_groups, copy_numbers, join
+from seqsvm._folds import as_rows, check_groups, copy_numbers, count_rows, join
 from seqsvm.metrics import as_labels, as_values, as_vector, check_class_labels
 
 _MOST_STRATA = 10
@@ -32,7 +32,7 @@ def check_sample(X: Any, y: Any, groups: Any, regression: bool | None = None) ->
             "X must hold sequences, or features with a row for each sequence; got a 1-D array "
             "of numbers. For a single feature, pass X.reshape(-1, 1)."
         )
-    n_rows = len(X) if isinstance(X, list) else X.shape[0]
+    n_rows = count_rows(X)
     if regression is None:
         regression = y is None or _holds_values(as_vector(y, "y"))
         y = np.zeros(n_rows) if y is None else y

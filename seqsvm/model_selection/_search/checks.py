@@ -11,7 +11,7 @@ from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags, indexable
 
-from seqsvm._folds import check_groups, draw_folds
+from seqsvm._folds import check_groups, count_rows, draw_folds
 from seqsvm._runtime.parameters import check_flag, check_integer, check_number
 from seqsvm.exceptions import MemoryLimitError
 from seqsvm.model_selection._search.scoring import is_multimetric, named_scorers
@@ -69,11 +69,7 @@ def checked_data(estimator: Any, X: Any, y: Any, groups: Any) -> tuple[Any, Any,
     X, y, groups = indexable(X, y, groups)
     if tags.input_tags.pairwise and (len(shape := np.shape(X)) != 2 or shape[0] != shape[1]):
         raise ValueError(f"A precomputed kernel must be a square matrix; got the shape {shape}.")
-    return X, y, check_groups(groups, _n_rows(X))
-
-
-def _n_rows(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+    return X, y, check_groups(groups, count_rows(X))
 
 
 def require_memory_to_refit(models: Iterable[Any], X: Any, y: Any) -> None:
@@ -105,7 +101,7 @@ def draw_splits(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> list[Sp
     if cv is None or isinstance(cv, Integral):
         return draw_folds(None if cv is None else int(cv), estimator, X, y, groups)
     # Shortcuts know a row by its number, so masks and counts from the end are resolved here.
-    rows = np.arange(_n_rows(X))
+    rows = np.arange(count_rows(X))
     splits = [
         (_chosen(rows, train), _chosen(rows, test))
         for train, test in check_cv(cv).split(X, y, groups)
